@@ -1,0 +1,51 @@
+"""voxtraits: from recordings and scores to a report and a model. See README.md."""
+
+import os
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+from voxtraits.config.audio import STEPS
+from voxtraits.config.learning import Splitting
+from voxtraits.fingerprint import PACKAGE
+from voxtraits.names import FeatureName, slug
+from voxtraits.plan import file_state, score_files
+from voxtraits.registry import AUGMENT, EXTRACTORS, FIGURES, MODELS, NETWORKS, RATING_FEATURES, READERS
+from voxtraits.steps.workflow import command, files, growing, lock, parallel_files, prepare, shard_threads, step
+
+
+configfile: Path(workflow.basedir, "config.yaml")
+
+
+report: "rules/report.rst"
+
+
+STUDY, PLANS = prepare(workflow.configfiles, config)
+PYTHON = command(conda=any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method))
+RUN = "{PYTHON} {params.call:q} {params.files:q} 2>&1 | tee {log:q} >&2"
+
+
+include: "rules/common.smk"
+include: "rules/targets.smk"
+include: "rules/corpus.smk"
+include: "rules/audio.smk"
+include: "rules/features.smk"
+include: "rules/models.smk"
+include: "rules/statistics.smk"
+include: "rules/anomaly.smk"
+include: "rules/report.smk"
+
+
+workflow.default_target = "results/all"
+
+
+onstart:
+    lock()
+
+
+onsuccess:
+    if os.path.exists("results/report.html"):
+        print(f"The report is at {os.path.abspath('results/report.html')}", file=sys.stderr)

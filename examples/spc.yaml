@@ -1,0 +1,4 @@
+datasets:
+  spc:
+    reader: spc
+    path: ../corpora/spc

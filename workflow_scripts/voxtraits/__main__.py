@@ -1,0 +1,3 @@
+from voxtraits.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Atypical speaker profiles, found without labels."""

@@ -1,0 +1,66 @@
+"""Clips and where their audio is kept."""
+
+import hashlib
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from voxtraits.cache import Cache
+
+
+@dataclass
+class Part:
+    """A stretch of a recording, in seconds from the start of its file."""
+
+    recording: str
+    start: float
+    end: float
+
+
+@dataclass
+class Clip:
+    """`audio` is the hash of the samples, under which the store keeps them."""
+
+    id: str
+    audio: str
+    conversation: tuple[str, str]
+    parts: list[Part]
+
+    @property
+    def seconds(self) -> float:
+        return sum(part.end - part.start for part in self.parts)
+
+
+@dataclass
+class Batch:
+    """What passes from step to step. Properties and exclusions are by recording."""
+
+    clips: list[Clip] = field(default_factory=list)
+    excluded: list[tuple[str, str]] = field(default_factory=list)
+    properties: dict[str, dict[str, float | str]] = field(default_factory=dict)
+
+
+class AudioStore(Cache):
+    """Mono audio at one rate, as WAV files named by their content."""
+
+    def __init__(self, folder: Path, rate: int) -> None:
+        super().__init__(folder)
+        self.rate = rate
+
+    def file(self, audio: str) -> Path:
+        return self.path("audio", f"{audio}.wav")
+
+    def save(self, samples: np.ndarray) -> str:
+        samples = np.ascontiguousarray(samples, dtype=np.float32)
+        audio = hashlib.sha256(str(self.rate).encode() + samples.tobytes()).hexdigest()[:32]
+        if not self.file(audio).exists():
+            content = io.BytesIO()
+            soundfile.write(content, samples, self.rate, "FLOAT", format="WAV")
+            self.put("audio", f"{audio}.wav", content.getvalue())
+        return audio
+
+    def load(self, audio: str) -> np.ndarray:
+        return soundfile.read(self.file(audio), dtype="float32")[0]

@@ -1,0 +1,128 @@
+"""The voxtraits command. Each subcommand imports only what it needs."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from voxtraits import __version__, load_model
+from voxtraits.errors import InputError
+
+STUDY_FILE = "study.yaml"
+
+
+def snakefile() -> Path:
+    """The checkout's own when installed from one in editable mode, and else the wheel's."""
+    package = Path(__file__).parent
+    bundled = package / "bundled" / "Snakefile"
+    return bundled if bundled.exists() else package.parents[1] / "Snakefile"
+
+
+def run(arguments: list[str]) -> None:
+    def given(*options: str) -> bool:
+        return any(argument.startswith(options) for argument in arguments)
+
+    extra = ["--snakefile", str(snakefile())]
+    if arguments and arguments[0].endswith((".yaml", ".yml")):
+        extra, arguments = [*extra, "--configfile", arguments[0]], arguments[1:]
+    elif not given("--configfile") and os.path.exists(STUDY_FILE):
+        extra += ["--configfile", STUDY_FILE]
+    if not given("-c", "--cores", "-j", "--jobs", "--profile"):
+        extra += ["--cores", "all"]
+    if "--profile" in arguments[:-1]:
+        position = arguments.index("--profile") + 1
+        bundled = snakefile().parent / "profiles" / os.path.basename(arguments[position])
+        if bundled.is_dir() and not os.path.exists(arguments[position]):
+            arguments[position] = str(bundled)
+    # A last option, because --configfile would swallow a target after it.
+    command = [sys.executable, "-m", "snakemake", *extra, "--rerun-incomplete", *arguments]
+    os.execv(sys.executable, command)
+
+
+def init(options: argparse.Namespace) -> None:
+    from voxtraits.corpus.starter import starter_config
+
+    if options.output.exists():
+        raise InputError(f"{options.output} exists. Remove it, or name another file with -o.")
+    options.output.write_text(
+        starter_config(options.folder, options.output.parent), encoding="utf-8"
+    )
+    print(f"Wrote {options.output}. Read it, then run: voxtraits check {options.output}")
+
+
+def check(options: argparse.Namespace) -> None:
+    from voxtraits.check import check_study
+
+    for line in check_study(options.configfile or options.config):
+        print(line)
+    print("No problems found.")
+
+
+def predict(options: argparse.Namespace) -> None:
+    from voxtraits.csvfile import write_csv
+    from voxtraits.deploy.predictor import COLUMNS
+
+    target: Path | None = options.csv if options.csv != Path("-") else None
+    if target and target.exists():
+        with target.open("rb") as existing:
+            if ",".join(COLUMNS).encode() not in existing.readline(200):
+                raise InputError(f"{target} exists and holds no predictions. Name another file.")
+    if target and not target.parent.is_dir():
+        raise InputError(f"The folder {target.parent} does not exist.")
+    table = load_model(options.model).predict(
+        options.audio, by=options.by, pattern=options.pattern, threads=options.threads
+    )
+    failed = table["trait"].isna()
+    if options.csv:
+        write_csv(table, target or sys.stdout)
+    else:
+        shown = table.round({"probability": 2}).fillna("")
+        shown["beats_chance"] = shown["beats_chance"].map({True: "yes", False: "NO", "": ""})
+        print(shown.to_string(index=False))
+    if failed.any():
+        print(f"Files that could not be scored: {failed.sum()}. See their notes.", file=sys.stderr)
+    sys.exit(int(failed.all()))
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser("voxtraits", description="Predict Big Five traits from speech.")
+    main.add_argument("--version", action="version", version=__version__)
+    commands = main.add_subparsers(required=True, metavar="COMMAND")
+
+    command = commands.add_parser("init", help="write a starter config for a folder of data")
+    command.add_argument("folder", type=Path, nargs="?", default=Path())
+    command.add_argument("-o", "--output", type=Path, default=Path(STUDY_FILE))
+    command.set_defaults(action=init)
+
+    command = commands.add_parser("check", help="list every problem in the config and the data")
+    command.add_argument("config", type=Path, nargs="?", default=Path(STUDY_FILE))
+    command.add_argument("--configfile", type=Path, help="the same, as Snakemake spells it")
+    command.set_defaults(action=check)
+
+    commands.add_parser(
+        "run", help=f"run a study ({STUDY_FILE}, or the demo); takes Snakemake's arguments"
+    )
+
+    command = commands.add_parser("predict", help="apply a saved model to audio")
+    command.add_argument("model", type=Path, help="such as results/study/model")
+    command.add_argument("audio", type=Path, nargs="+", help="files or folders")
+    command.add_argument("--by", choices=["clip", "recording", "speaker"], default="recording")
+    command.add_argument("--pattern", help="where the speaker is in a path (default: {speaker}/*)")
+    command.add_argument(
+        "--csv", type=Path, nargs="?", const=Path("-"), metavar="FILE", help="write CSV"
+    )
+    command.add_argument(
+        "--threads", type=int, choices=range(1, 1025), metavar="N", help="default: all cores"
+    )
+    command.set_defaults(action=predict)
+    return main
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["run"]:
+        run(sys.argv[2:])
+    options = parser().parse_args()
+    try:
+        options.action(options)
+    except (InputError, OSError) as error:
+        sys.exit("\n".join(f"Error: {line}" for line in str(error).splitlines()))

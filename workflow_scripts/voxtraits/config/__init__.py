@@ -1,0 +1,1 @@
+"""The typed config: defaults, validation, and the source of the config reference."""

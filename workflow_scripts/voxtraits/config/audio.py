@@ -1,0 +1,79 @@
+"""Settings of the audio chain, the encoders and augmentation."""
+
+from typing import Any, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from voxtraits.config.base import Range, Section
+
+Method = Literal["time_warp", "time_mask", "frequency_mask"]
+
+# The steps of the chain in their order, each with its settings. The first switches it on.
+STEPS = {
+    "decode": ("max_seconds", "min_seconds"),
+    "screen": ("max_rms",),
+    "denoise": ("denoise", "min_seconds"),
+    "normalize": ("normalize",),
+    "trim": ("trim", "trim_db", "trim_seconds", "min_seconds"),
+    "concatenate": ("concatenate", "min_remainder_seconds"),
+}
+
+
+class Preprocess(Section):
+    max_rms: PositiveFloat | None = None
+    """Exclude recordings whose RMS is above this share of full scale. Lampe uses 0.35."""
+    denoise: bool = False
+    """Non-stationary spectral gating with noisereduce."""
+    normalize: bool = False
+    """Scale the peak to full scale."""
+    trim: bool = False
+    """Cut quiet starts and ends. Inner pauses stay."""
+    trim_db: float = Field(-30, lt=0)
+    """What counts as quiet, in dB of full scale."""
+    trim_seconds: float = Field(1.2, ge=0)
+    """A quiet start or end is cut when it is longer than this."""
+    concatenate: Range | None = None
+    """Join a conversation's utterances into clips of this many seconds, such as `[10, 15]`."""
+    min_remainder_seconds: float = Field(5, ge=0)
+    """A joined clip that falls short of the window is kept from this length on."""
+    min_seconds: float = Field(0.25, ge=0.1)
+    """Shorter recordings are excluded."""
+    max_seconds: float = Field(60, ge=2, le=600)
+    """Longer recordings are cut at pauses."""
+
+    def steps(self) -> dict[str, dict[str, Any]]:
+        """The steps that are on, each with just the settings that it depends on."""
+        return {
+            step: {key: getattr(self, key) for key in keys}
+            for step, keys in STEPS.items()
+            if getattr(self, keys[0])
+        }
+
+
+class EncoderSettings(Section):
+    model: str
+    """A Hugging Face name or a folder: Whisper, wav2vec2, HuBERT or WavLM."""
+    revision: str | None = None
+    """A branch, tag or commit. The commit that was used is recorded either way."""
+    layers: PositiveInt | None = None
+    """Run only the first layers. Default: all."""
+    pool: Literal["feed_forward", "hidden"] = "feed_forward"
+    """What is averaged over time in each layer: its feed-forward units or its output."""
+
+
+class AugmentSizes(Section):
+    copies: int = Field(2, ge=1, le=1000)
+    """Copies of each clip, for each method."""
+    warp_seconds: PositiveFloat = 0.8
+    """The furthest that the warped point moves. At most a quarter of the clip."""
+    mask_seconds: PositiveFloat = 1.0
+    """The longest time mask. At most a fifth of the clip."""
+    mask_hz: PositiveFloat = 500
+    """The widest frequency mask. At most half of the clip's bandwidth."""
+
+
+class Augment(AugmentSizes):
+    methods: list[Method] = Field(["time_warp", "time_mask", "frequency_mask"], min_length=1)
+    """What a feature set ending in `@augmented` chooses from, in the inner folds."""
+    by_trait: dict[str, Method] = {}
+    """A fixed method for a trait, instead of that choice."""

@@ -1,0 +1,91 @@
+"""Account for every recording: it is in a clip, or excluded with a reason."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from voxtraits.audio.store import Batch
+from voxtraits.corpus.recordings import Recording
+from voxtraits.errors import InputError
+
+SAME_AUDIO = "is the same audio as"
+
+
+@dataclass
+class Inventory:
+    """`parts` has a row for each stretch of a recording in a clip."""
+
+    parts: pd.DataFrame
+    excluded: pd.DataFrame
+    properties: pd.DataFrame
+
+
+def take_inventory(
+    recordings: Mapping[str, Recording],
+    batches: Sequence[Batch],
+    missing_features: Sequence[tuple[str, str]],
+) -> Inventory:
+    properties = {name: row for batch in batches for name, row in batch.properties.items()}
+    excluded = [pair for batch in batches for pair in batch.excluded]
+    unfit = dict(missing_features) | _twins(recordings, properties)
+    rows = []
+    for clip in (clip for batch in batches for clip in batch.clips):
+        if culprit := next(
+            (part.recording for part in clip.parts if part.recording in unfit), None
+        ):
+            other = f"was joined with {culprit}, which is excluded"
+            excluded += [(part.recording, unfit.get(part.recording, other)) for part in clip.parts]
+        else:
+            rows += [
+                (clip.id, clip.audio, part.recording, part.start, part.end) for part in clip.parts
+            ]
+    parts = pd.DataFrame(rows, columns=["clip", "audio", "recording", "start", "end"])
+    parts["seconds"] = parts["end"] - parts["start"]
+    order = {name: number for number, name in enumerate(recordings)}
+    parts = parts.iloc[parts["recording"].map(order).argsort(kind="stable")]
+    parts.insert(1, "speaker", [recordings[name].speaker for name in parts["recording"]])
+    parts.insert(2, "file", [recordings[name].file for name in parts["recording"]])
+    listed = sorted(dict.fromkeys(excluded), key=lambda pair: order[pair[0]])
+    return Inventory(
+        parts,
+        pd.DataFrame(
+            [(recordings[n].file or n, why) for n, why in listed], columns=["file", "reason"]
+        ),
+        pd.DataFrame([{"recording": name} | properties.get(name, {}) for name in recordings]),
+    )
+
+
+def check_losses(inventory: Inventory, max_excluded: float) -> None:
+    total = len(inventory.properties)
+    lost = total - inventory.parts["recording"].nunique()
+    if lost > max_excluded * total or lost == total:
+        kinds = inventory.excluded["reason"].str.replace(r"[:(].*", "", regex=True)
+        reasons = [
+            f"  {len(rows)} like {rows['file'].iloc[0]}, which {rows['reason'].iloc[0]}"
+            for _, rows in sorted(inventory.excluded.groupby(kinds), key=lambda g: -len(g[1]))[:10]
+        ]
+        raise InputError(
+            f"{lost} of {total} recordings are unusable, more than max_excluded "
+            f"({max_excluded:g}). Mend them, or raise the dataset's max_excluded.\n"
+            + "\n".join(reasons)
+        )
+
+
+def _twins(
+    recordings: Mapping[str, Recording], properties: Mapping[str, Mapping[str, float | str]]
+) -> dict[str, str]:
+    """The same audio under two speakers would be in training and test at once."""
+    by_content = defaultdict(list)
+    for name, row in properties.items():
+        if row["content"]:
+            by_content[row["content"]].append(recordings[name])
+    reasons = {}
+    for copies in by_content.values():
+        first = copies[0]
+        if other := next((copy for copy in copies if copy.speaker != first.speaker), None):
+            for copy in copies:
+                twin = other if copy.speaker == first.speaker else first
+                reasons[copy.id] = f"{SAME_AUDIO} {twin.file}, filed under speaker {twin.speaker}"
+    return reasons

@@ -1,0 +1,165 @@
+"""Attach scores and covariates to recordings."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from voxtraits.config.dataset import Dataset
+from voxtraits.corpus.questionnaires import on_one_scale, score_trait
+from voxtraits.corpus.recordings import Annotations, Ratings, Recording, lookup, loosely, tidy_path
+from voxtraits.corpus.tables import MISSING, Table, read_table
+from voxtraits.errors import InputError, Problems
+from voxtraits.names import DEFAULT_COVARIATES, slug
+
+KEYS = ("clip", "file", "speaker")
+HIGH_LOW = {"high": "low", "true": "false", "yes": "no", "y": "n", "h": "l", "t": "f"}
+GENDERS = {
+    **dict.fromkeys(["m", "male", "man"], "male"),
+    **dict.fromkeys(["f", "w", "female", "woman"], "female"),
+}
+
+# A table, and for each of its rows the recordings that it speaks of.
+Source = tuple[Table, list[list[str]]]
+
+
+def read_scores(dataset: Dataset) -> list[Table]:
+    return [read_table(dataset.scores, KEYS, dataset.columns)] if dataset.scores else []
+
+
+def annotate(
+    dataset: Dataset, recordings: list[Recording], own: Source, score_tables: list[Table]
+) -> Annotations:
+    """`own` is the table of recordings. Without score tables, it holds the traits too."""
+    result, problems = Annotations(), Problems()
+    sources = [(table, match_rows(table, recordings, result.unmatched)) for table in score_tables]
+    for trait in dataset.traits:
+        with problems.collect():
+            result.traits[slug(trait)] = _ratings(dataset, trait, sources or [own], recordings)
+    present = [n for n in DEFAULT_COVARIATES if any(n in table for table, _ in [own, *sources])]
+    wanted = [*present, *(dataset.covariates or [])]
+    if dataset.anomaly and dataset.anomaly.column:
+        wanted.append(dataset.anomaly.column)
+    for name in wanted:
+        if slug(name) not in result.traits:
+            with problems.collect():
+                source = next((s for s in [own, *sources] if name in s[0]), own)
+                result.columns[slug(name)] = _column(source, name)
+    problems.raise_any()
+    return result
+
+
+def key_column(table: Table) -> str:
+    return next(key for key in KEYS if key in table)
+
+
+def match_rows(
+    table: Table, recordings: Sequence[Recording], unmatched: list[str]
+) -> list[list[str]]:
+    """The recordings that each row names. Names of nothing are added to `unmatched`."""
+    key = key_column(table)
+    known = lookup(recordings, key)
+    names = [name if key == "speaker" else tidy_path(name) for name in table.text(key)]
+    rows = [known.get(name, []) for name in names]
+    reached = {clip for ids in rows for clip in ids}
+    unreached = {loosely(name): name for name, ids in known.items() if ids[0] not in reached}
+    speakers = {recording.id: recording.speaker for recording in recordings}
+    problems = Problems()
+    for row, (name, speaker) in enumerate(zip(names, table.optional("speaker"), strict=True)):
+        if name and not rows[row] and loosely(name) in unreached:
+            problems.append(
+                f"{table.where(row)}: {key} '{name}' has no recording, but "
+                f"'{unreached[loosely(name)]}' has. Ids are text: write both the same way."
+            )
+        elif not rows[row]:
+            unmatched.append(f"{table.path.name}, row {table.lines[row]}: {name}")
+        elif speaker and speaker not in (listed := [speakers[clip] for clip in rows[row]]):
+            problems.append(
+                f"{table.where(row)}: {name} is under speaker '{speaker}' here but under "
+                f"'{listed[0]}' in the recordings. Correct one."
+            )
+        elif speaker:
+            rows[row] = [clip for clip in rows[row] if speakers[clip] == speaker]
+    if not reached and not problems:
+        problems.append(
+            f"{table.path}: no {key} matches a recording. It has '{names[0]}', and the recordings "
+            f"have '{recordings[0].speaker if key == 'speaker' else recordings[0].id}'."
+        )
+    problems.raise_any()
+    return rows
+
+
+def _ratings(
+    dataset: Dataset, trait: str, sources: list[Source], recordings: list[Recording]
+) -> Ratings:
+    scores: dict[str, dict[str, float]] = defaultdict(dict)
+    problems, mapping = Problems(), ""
+    for table, rows in sources:
+        values, mapping = _values(dataset, trait, table)
+        first_rows: dict[tuple[str, str], int] = {}
+        for row, (ids, rater, value) in enumerate(
+            zip(rows, table.optional("rater"), values, strict=True)
+        ):
+            for clip in ids:
+                known = scores[clip].get(rater, math.nan)
+                if math.isnan(known):
+                    scores[clip][rater], first_rows[clip, rater] = value, row
+                elif value != known and not math.isnan(value):
+                    key = key_column(table)
+                    problems.append(
+                        f"{table.where(row)}: {key} '{table.text(key)[row]}' has {trait} {value:g} "
+                        f"here and {known:g} in row {table.lines[first_rows[clip, rater]]}. "
+                        "Keep one, or add a 'rater' column."
+                    )
+    problems.raise_any()
+    by_speaker = defaultdict(set)
+    for recording in recordings:
+        given = [pair for pair in scores.get(recording.id, {}).items() if not math.isnan(pair[1])]
+        if given:
+            by_speaker[recording.speaker].add(frozenset(given))
+    return Ratings(dict(scores), all(len(seen) == 1 for seen in by_speaker.values()), mapping)
+
+
+def _values(dataset: Dataset, trait: str, table: Table) -> tuple[list[float], str]:
+    """A trait's scores and, where the column has two values, which of them is high."""
+    if dataset.questionnaire and slug(trait) in map(slug, dataset.questionnaire.key):
+        return score_trait(table, dataset.questionnaire, trait), ""
+    named = {slug(name): value for name, value in dataset.high.items()}.get(slug(trait))
+    cells = [cell.lower() for cell in table.text(trait)]
+    found = set(cells) - MISSING
+    if table.is_numeric(trait) or len(found) != 2:
+        numbers = on_one_scale(table, trait, dataset)
+        if named is None:
+            return numbers, ""
+        cells = [f"{number:g}" for number in numbers]
+        found = set(cells) - MISSING
+    high = named.lower() if named else next((h for h in found if {h, HIGH_LOW.get(h)} == found), "")
+    if high not in found or len(found) != 2:
+        raise InputError(
+            f"{table.path}: {trait} has the values {', '.join(sorted(found)[:10])}. For a column "
+            f"of two values, say which is high, as in 'high: {{{trait}: {max(found, default='')}}}'."
+        )
+    values = [math.nan if cell in MISSING else float(cell == high) for cell in cells]
+    return values, f"high is '{high}', low is '{(found - {high}).pop()}'"
+
+
+def _column(source: Source, name: str) -> dict[str, str | float]:
+    """A covariate by recording: numbers, or categories in one spelling each."""
+    table, rows = source
+    values: Sequence[str | float | None]
+    if table.is_numeric(name):
+        values = [None if math.isnan(number) else number for number in table.numbers(name)]
+    else:
+        spellings = dict(GENDERS) if slug(name) in ("gender", "sex") else {}
+        values = [
+            None if cell.lower() in MISSING - {"none"} else spellings.setdefault(cell.lower(), cell)
+            for cell in table.text(name)
+        ]
+    result: dict[str, str | float] = {}
+    for row, (ids, value) in enumerate(zip(rows, values, strict=True)):
+        for clip in ids:
+            if value is not None and result.setdefault(clip, value) != value:
+                raise InputError(
+                    f"{table.where(row)}: {name} is '{value}' here but '{result[clip]}' in an "
+                    "earlier row for the same recording. Correct one."
+                )
+    return result

@@ -1,0 +1,1 @@
+"""Saved models and their use on new audio."""

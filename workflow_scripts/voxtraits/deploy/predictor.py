@@ -1,0 +1,134 @@
+"""Apply a saved model to new audio."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from voxtraits.audio.chain import Chain
+from voxtraits.audio.store import AudioStore, Batch
+from voxtraits.corpus.folder_reader import compile_pattern, find_audio
+from voxtraits.corpus.recordings import Recording
+from voxtraits.deploy.bundle import load_bundle, novelty
+from voxtraits.errors import InputError
+from voxtraits.features.extract import extract
+
+FILES_AT_ONCE = 200
+KEYS = {"clip": ["file", "start", "end"], "recording": ["file"], "speaker": ["speaker"]}
+COLUMNS = ["trait", "probability", "percentile", "beats_chance", "note"]
+
+
+class Predictor:
+    def __init__(self, folder: str | Path) -> None:
+        self.manifest, self.models = load_bundle(Path(folder))
+
+    def predict(
+        self,
+        audio: str | Path | Iterable[str | Path],
+        *,
+        by: Literal["clip", "recording", "speaker"] = "recording",
+        pattern: str | None = None,
+        threads: int | None = None,
+    ) -> pd.DataFrame:
+        """Score files or folders: a row for each trait and each clip, recording or speaker.
+
+        A speaker is a file's folder, or the ``{speaker}`` of a pattern for the end of its path.
+        An unusable file gets a row without a trait, with the reason in `note`.
+        """
+        recordings = list(_recordings(audio, pattern))
+        tables, failures = [], []
+        for start in range(0, len(recordings), FILES_AT_ONCE):
+            some = recordings[start : start + FILES_AT_ONCE]
+            batch, scored = self._score(some, threads or os.cpu_count() or 1)
+            tables += scored
+            used = {part.recording for clip in batch.clips for part in clip.parts}
+            failures += [
+                (file, why) for file, why in dict(batch.excluded).items() if file not in used
+            ]
+        pooled = [self._pool(pd.concat(tables), KEYS[by])] if tables else []
+        failed = pd.DataFrame(failures, columns=["file", "note"])
+        if by == "speaker":
+            failed = failed.assign(note=failed["file"] + " " + failed["note"])
+        return pd.concat([*pooled, failed], ignore_index=True).reindex(columns=KEYS[by] + COLUMNS)
+
+    def _score(self, recordings: list[Recording], threads: int) -> tuple[Batch, list[pd.DataFrame]]:
+        manifest = self.manifest
+        # A short file is scored and flagged, where training would have left it out.
+        settings = manifest.preprocess.model_copy(update={"min_remainder_seconds": 0})
+        with TemporaryDirectory() as folder:
+            store = AudioStore(Path(folder), manifest.sample_rate)
+            batch = Chain(store, settings, threads=threads).run(recordings)
+            if not batch.clips:
+                return batch, []
+            hashes = [clip.audio for clip in batch.clips]
+            features = {
+                name: extract(recipe, store, hashes, threads=threads)[1]
+                for name, recipe in manifest.recipes.items()
+            }
+        clips = pd.DataFrame(
+            [
+                (
+                    c.parts[0].recording,
+                    c.conversation[0],
+                    c.parts[0].start,
+                    c.parts[-1].end,
+                    c.seconds,
+                )
+                for c in batch.clips
+            ],
+            columns=["file", "speaker", "start", "end", "seconds"],
+        ).round(3)
+        shortest, longest = manifest.seconds
+        clips["odd_length"] = ~clips["seconds"].between(shortest / 2, longest * 2)
+        tables = []
+        for trait, model in self.models.items():
+            x = np.hstack([features[name] for name in model.entry.features])
+            odd = novelty(model.pipeline.preparer, x) > model.entry.novelty_limit
+            tables.append(clips.assign(trait=trait, margin=model.pipeline.margin(x), odd_sound=odd))
+        return batch, [pd.concat(tables).sort_index(kind="stable")]
+
+    def _pool(self, clips: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+        """Average the margins by duration. A flag holds when it does for half of the audio."""
+        values = clips[["margin", "odd_length", "odd_sound"]].mul(clips["seconds"], axis=0)
+        sums = (
+            clips.assign(**values).groupby([*keys, "trait"], sort=False)[[*values, "seconds"]].sum()
+        )
+        table = sums.div(sums["seconds"], axis=0).reset_index()
+        for trait, rows in table.groupby("trait"):
+            model, margin = self.models[str(trait)], rows["margin"].to_numpy()
+            ranks = [model.reference.searchsorted(margin, side) for side in ("left", "right")]  # type: ignore[call-overload]
+            table.loc[rows.index, "probability"] = model.pipeline.probability(margin).round(6)
+            table.loc[rows.index, "percentile"] = (50 * sum(ranks) / len(model.reference)).round(1)
+        notes = {
+            "synthetic model": pd.Series(self.manifest.synthetic, table.index),
+            "sounds unlike the training data": table["odd_sound"] >= 0.5,
+            "length unlike the training data": table["odd_length"] >= 0.5,
+        }
+        return table.assign(
+            note=["; ".join(note for note in notes if notes[note][row]) for row in table.index],
+            beats_chance=[self.models[trait].entry.beats_chance for trait in table["trait"]],
+        )
+
+
+def _recordings(
+    audio: str | Path | Iterable[str | Path], pattern: str | None
+) -> Iterator[Recording]:
+    """Each file is a conversation of its own, so that no other file can change its result."""
+    files: list[Path] = []
+    for path in map(Path, [audio] if isinstance(audio, str | Path) else audio):
+        files += [path / file for file in find_audio(path)] if path.is_dir() else [path]
+    if not files:
+        raise InputError("There is no audio to score. Name files, or folders that hold some.")
+    expression = compile_pattern(pattern or "{speaker}/*")
+    depth = expression.pattern.replace("[^/]", "").count("/") + 1
+    for file in dict.fromkeys(files):
+        full = os.path.abspath(file)
+        match = expression.fullmatch("/".join(full.split("/")[-depth:]))
+        if pattern and not (match and "speaker" in expression.groupindex):
+            raise InputError(f"The pattern '{pattern}' finds no {{speaker}} in {file}.")
+        speaker = match["speaker"] if match and pattern else os.path.dirname(file) or "."
+        yield Recording(str(file), speaker, str(file), full, session=full)

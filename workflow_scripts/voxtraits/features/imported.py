@@ -1,0 +1,61 @@
+"""Features that the user computed elsewhere."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from voxtraits.corpus.recordings import Recording
+from voxtraits.corpus.scores import match_rows
+from voxtraits.corpus.tables import Table, read_table
+from voxtraits.errors import InputError
+from voxtraits.names import slug
+
+KEYS = ("clip", "file")
+# Row numbers, ids and times that other tools write beside the features.
+NOT_FEATURES = (*KEYS, "speaker", "session", "start", "end", "index", "unnamed_0")
+
+
+def import_features(
+    path: Path,
+    recordings: Sequence[Recording],
+    traits: Sequence[str],
+    renames: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
+    """Features by recording id. Recordings that the table lacks have no row."""
+    if path.suffix.lower() == ".parquet":
+        table, values = _read_parquet(path, renames or {})
+    else:
+        table = read_table(path, KEYS, renames)
+        values = pd.DataFrame({n: table.numbers(n) for n in table.columns if n not in NOT_FEATURES})
+    for name in values:
+        if slug(name) in map(slug, traits):
+            raise InputError(f"{path}: the column '{name}' is a trait, not a feature. Remove it.")
+    if values.empty or np.isinf(values.to_numpy(np.float32)).any():
+        raise InputError(f"{path} needs feature columns, with finite numbers or empty cells.")
+    rows: dict[str, int] = {}
+    for row, ids in enumerate(match_rows(table, recordings, [])):
+        for name in ids:
+            if rows.setdefault(name, row) != row:
+                raise InputError(f"{table.where(row)}: '{name}' has a second row. Keep one.")
+    return values.iloc[list(rows.values())].set_axis(list(rows)).dropna(how="all")
+
+
+def _read_parquet(path: Path, renames: Mapping[str, str]) -> tuple[Table, pd.DataFrame]:
+    try:
+        frame = pd.read_parquet(path)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    ours = {slug(theirs): slug(name) for name, theirs in renames.items()}
+    names = {column: ours.get(slug(str(column)), slug(str(column))) for column in frame}
+    keys = {name: frame[c].astype(str).tolist() for c, name in names.items() if name in KEYS}
+    values = frame[[column for column, name in names.items() if name not in NOT_FEATURES]]
+    text = list(values.select_dtypes(exclude=["number", "bool"]))
+    if not keys or text:
+        raise InputError(
+            f"{path} needs a 'clip' or 'file' column, and only numbers besides: {text}"
+        )
+    table = Table(path, keys, list(range(1, len(frame) + 1)))
+    return table, values.rename(columns=str)

@@ -1,0 +1,68 @@
+"""What all pretrained encoders share: getting the weights, and feeding them audio."""
+
+import hashlib
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from voxtraits.errors import InputError
+
+RATE = 16000
+CHUNK_SECONDS = 30
+
+
+def locate(model: str, revision: str | None = None) -> tuple[Path, str]:
+    """The weights' folder, downloaded if need be, and their commit or, for a folder, their hash.
+
+    A commit that was downloaded before needs no network.
+    """
+    if Path(model).is_dir() or Path(model).is_absolute():
+        found = _hash_folder(Path(model))
+        if revision and revision != found:
+            raise InputError(f"The files in {model} are not those of revision {revision}.")
+        return Path(model), found
+
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.utils import disable_progress_bars
+
+    try:
+        if revision and re.fullmatch(r"[0-9a-f]{40}", revision):
+            for name in ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"):
+                if isinstance(file := try_to_load_from_cache(model, name, revision=revision), str):
+                    return Path(file).parent, revision
+        disable_progress_bars()
+        for weights in ("model*.safetensors", "pytorch_model*.bin"):
+            patterns = ["*config.json", f"{weights}.index.json", weights]
+            folder = Path(snapshot_download(model, revision=revision, allow_patterns=patterns))
+            if any(folder.glob(weights)):
+                return folder, folder.name
+    except Exception as error:  # The hub's client raises unrelated types for network trouble.
+        raise InputError(
+            f"The encoder '{model}' could not be downloaded ({str(error).splitlines()[0]}). Check "
+            "its name, the network and the disk, or name a local folder under 'encoders:'."
+        ) from error
+    raise InputError(f"'{model}' has no PyTorch weights. Name another under 'encoders:'.")
+
+
+def _hash_folder(folder: Path) -> str:
+    if not folder.is_dir():
+        raise InputError(f"The encoder's folder {folder} does not exist.")
+    content = hashlib.sha256()
+    for file in sorted(folder.rglob("*")):
+        if file.is_file() and not any(p.startswith(".") for p in file.relative_to(folder).parts):
+            with file.open("rb") as stream:
+                content.update(hashlib.file_digest(stream, "sha256").digest())
+    return content.hexdigest()[:40]
+
+
+def embed_in_chunks(
+    embed: Callable[[np.ndarray], np.ndarray], samples: np.ndarray, rate: int
+) -> np.ndarray:
+    """The mean embedding of equal chunks of at most 30 s at 16 kHz. Nothing is padded or lost."""
+    samples = samples if rate == RATE else soxr.resample(samples, rate, RATE)
+    chunks = np.array_split(samples, math.ceil(len(samples) / (CHUNK_SECONDS * RATE)))
+    return np.mean([embed(chunk) for chunk in chunks], axis=0)

@@ -1,0 +1,47 @@
+"""The 24 prosodic features of Mohammadi and Vinciarelli 2012, measured with Praat."""
+
+import numpy as np
+import parselmouth
+
+from voxtraits.features.base import Extractor
+
+STEP_SECONDS = 0.01
+WINDOW_SECONDS = 0.04
+ENTROPY_BINS = 16
+CONTOURS = ("pitch_hz", "f1_hz", "f2_hz", "energy_db", "voiced_seconds", "unvoiced_seconds")
+
+
+class Prosody(Extractor):
+    def __init__(self) -> None:
+        self.names = [f"{c}_{name}" for c in CONTOURS for name in ("mean", "min", "max", "entropy")]
+
+    def __call__(self, samples: np.ndarray, rate: int) -> np.ndarray:
+        sound = parselmouth.Sound(samples.astype(float), rate)
+        # Praat's windows follow the pitch floor: 3 periods for pitch and 3.2 for intensity.
+        pitch = sound.to_pitch(STEP_SECONDS, 3 / WINDOW_SECONDS)
+        energy = sound.to_intensity(3.2 / WINDOW_SECONDS, STEP_SECONDS).values[0]
+        formants = sound.to_formant_burg(STEP_SECONDS, window_length=WINDOW_SECONDS)
+        hz = pitch.selected_array["frequency"]
+        voiced = hz > 0
+        f1, f2 = (
+            np.array([formants.get_value_at_time(number, time) for time in pitch.xs()[voiced]])
+            for number in (1, 2)
+        )
+        starts = np.flatnonzero(np.diff(voiced, prepend=not voiced[0]))
+        seconds = np.diff(starts, append=len(voiced)) * STEP_SECONDS
+        lengths = seconds[voiced[starts]], seconds[~voiced[starts]]
+        # Digital silence would count as -300 dB.
+        return np.concatenate(
+            [summarise(c) for c in (hz[voiced], f1, f2, energy.clip(0), *lengths)]
+        )
+
+
+def summarise(values: np.ndarray) -> np.ndarray:
+    """Mean, minimum, maximum, and the entropy of the histogram as a share of the largest."""
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return np.full(4, np.nan)
+    counts = np.histogram(values.round(6), ENTROPY_BINS)[0]
+    shares = counts[counts > 0] / len(values)
+    entropy = -(shares * np.log(shares)).sum() / np.log(ENTROPY_BINS)
+    return np.array([values.mean(), values.min(), values.max(), entropy])

@@ -1,0 +1,1 @@
+"""Estimators, each with its own fast search."""

@@ -1,0 +1,192 @@
+"""The stacked asymmetric auto-encoder of Zaferani, Teshnehlab and Vali 2021, and its baseline."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from voxtraits.memory import require_memory
+from voxtraits.models.autoencoder_layer import CLIP_SD, Layer
+from voxtraits.models.base import Model, Rows
+from voxtraits.models.kernel import KernelModel
+from voxtraits.models.svm import Svm
+from voxtraits.models.training import EarlyStopping, hold_out, tensor
+
+SHRINKAGE = 0.5
+
+
+def separation(codes: np.ndarray, y: np.ndarray, shrinkage: float = SHRINKAGE) -> float:
+    """J = tr(S_W^-1 S_B), with S_W shrunk towards a sphere.
+
+    The paper's det(S_B) / det(S_W) is always 0 for two classes, where S_B has rank 1.
+    """
+    means = np.stack([codes[y == label].mean(axis=0) for label in (0, 1)]).astype(float)
+    residuals = codes - means[y]
+    within = residuals.T @ residuals / len(y)
+    sphere = np.eye(len(within)) * (within.trace() / len(within) + 1e-12)
+    gap = means[1] - means[0]
+    spread = (1 - shrinkage) * within + shrinkage * sphere
+    return float(y.mean() * (1 - y.mean()) * gap @ np.linalg.solve(spread, gap))
+
+
+class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
+    """Layers are trained one by one, each with a label neuron in its untied decoder.
+
+    A fifth of the training speakers is held out. They stop each layer, pick its epoch by J,
+    and pick the depth by the UAR of an RBF SVM on each layer's codes.
+    """
+
+    state = ("sizes_", "layers_", *KernelModel.state)
+    clip_sd = CLIP_SD
+    tied: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        widths: Sequence[int] = (250, 100, 80, 30, 10),
+        epochs: int = 500,
+        patience: int = 5,
+        learning_rate: float = 0.001,
+        batch_size: int = 128,
+        dropout: float = 0.2,
+        label_weight: float = 100,
+        warm_up: int = 10,
+        class_weight: str | None = "balanced",
+        random_state: int = 0,
+    ) -> None:
+        self.widths = widths
+        self.epochs = epochs
+        self.patience = patience
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.dropout = dropout
+        self.label_weight = label_weight
+        self.warm_up = warm_up
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The codes at the chosen depth."""
+        check_is_fitted(self)
+        return self._encode(validate_data(self, X, reset=False))
+
+    def history(self) -> list[dict[str, Any]]:
+        return self.history_
+
+    def _fit(self, train: Rows) -> None:
+        sizes = [train.x.shape[1], *self.widths]
+        size = 40 * max(a * b for a, b in pairwise(sizes)) + 20 * len(train.y) * max(sizes)
+        require_memory(size + 24 * max(self.widths) ** 2, "The network", "widths or augment.copies")
+        held, rng = hold_out(train, self.random_state), np.random.default_rng(self.random_state)
+        self.history_: list[dict[str, Any]] = []
+        x, layers, outcomes = train.x, [], []
+        for depth, width in enumerate(self.widths, start=1):
+            mean, sd = _moments(x[~held])
+            x = ((x - mean) / sd).clip(-CLIP_SD, CLIP_SD)
+            layer = Layer(x.shape[1], width, tied=self.tied, label_weight=self._weight, rng=rng)
+            weights, bias, epochs = self._train(layer, x, train.y, held)
+            layers.append(np.concatenate([mean, sd, weights.ravel(), bias]))
+            x = _softsign(x @ weights + bias)
+            coded = replace(train, x=x)
+            predicted = self._classifier(coded[~held]).decision_function(x[held]) > 0
+            uar = balanced_accuracy_score(train.y[held], predicted)
+            outcomes.append((uar, coded))
+            self.history_ += [{"depth": depth, "width": width, "uar": uar} | row for row in epochs]
+        depth = 1 + int(np.argmax([uar for uar, _ in outcomes]))
+        self.sizes_, self.layers_ = np.array(sizes[: depth + 1]), np.concatenate(layers[:depth])
+        svm = self._classifier(outcomes[depth - 1][1])
+        vars(self).update({name: getattr(svm, name) for name in KernelModel.state})
+
+    @property
+    def _weight(self) -> float:
+        return self.label_weight
+
+    def _merit(self, epoch: int, loss: float, j: float) -> float:
+        return j if epoch > min(self.warm_up, self.epochs - 1) else -np.inf
+
+    def _train(
+        self, layer: Layer, inputs: np.ndarray, y: np.ndarray, held: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, list[dict[str, Any]]]:
+        x, labels = tensor(inputs[~held]), tensor(y[~held] - 0.5)
+        x_held, labels_held = tensor(inputs[held]), tensor(y[held] - 0.5)
+        layer.prepare(self.learning_rate, self.batch_size, self.dropout, len(x))
+        untrained = layer.loss(x_held, layer.encode(x_held), labels_held)
+        stopping, best, epochs = EarlyStopping(untrained, self.patience), -np.inf, []
+        for epoch in range(1, self.epochs + 1):
+            layer.train_epoch(x, labels)
+            codes = layer.encode(x_held)
+            loss = layer.loss(x_held, codes, labels_held)
+            stopping.improves(loss)
+            j = separation(codes.cpu().numpy(), y[held])
+            epochs.append({"epoch": epoch, "loss": loss, "j": j})
+            if (merit := self._merit(epoch, loss, j)) > best:
+                best, chosen = merit, epoch
+                weights, bias = (w.cpu().numpy().copy() for w in (layer.encoder, layer.code_bias))
+            if stopping.exhausted and np.isfinite(best):
+                break
+        stopping.check()
+        return weights, bias, [row | {"chosen": row["epoch"] == chosen} for row in epochs]
+
+    def _classifier(self, coded: Rows) -> Svm:
+        gamma = 0.25 / (coded.x.var(axis=0).sum() + 1e-12)
+        return Svm(gamma=gamma, class_weight=self.class_weight).fit(coded.x, coded.y)
+
+    def _encode(self, x: np.ndarray) -> np.ndarray:
+        rest = self.layers_
+        for inputs, width in pairwise(self.sizes_):
+            ends = np.cumsum([inputs, inputs, inputs * width, width])
+            mean, sd, weights, bias, rest = np.split(rest, ends)
+            scaled = ((x - mean) / sd).clip(-CLIP_SD, CLIP_SD)
+            x = _softsign(scaled @ weights.reshape(inputs, width) + bias)
+        return x
+
+    def _score(self, x: np.ndarray) -> np.ndarray:
+        svm = Svm()
+        vars(svm).update({name: getattr(self, name) for name in KernelModel.state})
+        return svm._score(self._encode(x))
+
+
+class StackedAutoencoder(AsymmetricAutoencoder):
+    """The same stack with tied weights and no label neuron. It keeps the epoch of least loss."""
+
+    tied = True
+
+    def __init__(
+        self,
+        widths: Sequence[int] = (250, 100, 80, 30, 10),
+        epochs: int = 30,
+        patience: int = 5,
+        learning_rate: float = 0.001,
+        batch_size: int = 128,
+        dropout: float = 0.2,
+        class_weight: str | None = "balanced",
+        random_state: int = 0,
+    ) -> None:
+        self.widths = widths
+        self.epochs = epochs
+        self.patience = patience
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.dropout = dropout
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    @property
+    def _weight(self) -> float:
+        return 0
+
+    def _merit(self, epoch: int, loss: float, j: float) -> float:
+        return -loss
+
+
+def _moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Batch normalisation with the whole training set as the batch, so it is done once."""
+    return x.mean(axis=0), np.sqrt(x.var(axis=0) + 1e-5)
+
+
+def _softsign(x: np.ndarray) -> np.ndarray:
+    return np.asarray(x / (1 + np.abs(x)))

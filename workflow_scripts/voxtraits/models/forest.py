@@ -1,0 +1,82 @@
+"""A random forest in which every smaller and shallower forest is a prefix and a cut."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from sklearn import config_context
+from sklearn.tree import DecisionTreeRegressor
+
+from voxtraits.models.base import Grid, Model, Rows, Trial, class_weights
+
+CHUNK_ROWS = 2000
+
+
+class Forest(Model):
+    """The score is the trees' mean share of the high class, less one half."""
+
+    state = ("roots_", "children_", "feature_", "cut_", "share_")
+
+    def __init__(
+        self,
+        trees: int = 250,
+        depth: int | None = None,
+        class_weight: str | None = "balanced",
+        random_state: int = 0,
+    ) -> None:
+        self.trees = trees
+        self.depth = depth
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def sweep(self, train: Rows, test: np.ndarray, grid: Grid) -> Iterator[Trial]:
+        self._grow(train, max(grid["trees"]), None if None in grid["depth"] else max(grid["depth"]))
+        scores = self._scores(test, grid["trees"], grid["depth"])
+        for i, depth in enumerate(grid["depth"]):
+            for j, trees in enumerate(grid["trees"]):
+                yield Trial({"trees": trees, "depth": depth}, scores[i, j])
+
+    def _fit(self, train: Rows) -> None:
+        self._grow(train, self.trees, self.depth)
+
+    def _score(self, x: np.ndarray) -> np.ndarray:
+        return np.asarray(self._scores(x, [self.trees], [None])[0, 0])
+
+    def _grow(self, train: Rows, count: int, depth: int | None) -> None:
+        """On 0/1 labels, squared error picks the same splits as Gini, with less bookkeeping."""
+        x, y = np.asfortranarray(train.x, dtype=np.float32), train.y.astype(float)
+        rng = np.random.RandomState(self.random_state)
+        chances = class_weights(train.y, self.class_weight)[train.y] / len(y)
+        learner = DecisionTreeRegressor(max_depth=depth, max_features="sqrt", random_state=rng)
+        trees = []
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            for _ in range(count):
+                drawn = rng.multinomial(len(y), chances).astype(float)
+                trees.append(learner.fit(x, y, drawn, check_input=False).tree_)
+        sizes = [tree.node_count for tree in trees]
+        self.roots_ = np.cumsum([0, *sizes[:-1]])
+        children = np.hstack([(tree.children_left, tree.children_right) for tree in trees]).T
+        # A leaf is its own child, so that all rows can take the same number of steps.
+        own = np.arange(len(children))[:, None]
+        self.children_ = np.where(children < 0, own, children + self.roots_.repeat(sizes)[:, None])
+        self.feature_ = np.concatenate([tree.feature for tree in trees]).clip(0)
+        self.cut_ = np.concatenate([tree.threshold for tree in trees])
+        self.share_ = np.concatenate([tree.value.ravel() for tree in trees])
+
+    def _scores(
+        self, x: np.ndarray, sizes: Sequence[int], depths: Sequence[int | None]
+    ) -> np.ndarray:
+        """Shaped (depths, sizes, rows)."""
+        scores = np.empty((len(depths), len(sizes), len(x)))
+        counts = np.array(sizes)
+        for start in range(0, len(x), CHUNK_ROWS):
+            chunk = x[start : start + CHUNK_ROWS].astype(np.float32)
+            nodes, rows = self.roots_[:, None].repeat(len(chunk), axis=1), np.arange(len(chunk))
+            level, moving = 0, True
+            for i, depth in sorted(enumerate(depths), key=lambda pair: pair[1] or np.inf):
+                while moving and level != depth:
+                    right = chunk[rows, self.feature_[nodes]] > self.cut_[nodes]
+                    nodes, before = self.children_[nodes, right.view(np.int8)], nodes
+                    level, moving = level + 1, bool((nodes != before).any())
+                means = self.share_[nodes].cumsum(axis=0)[counts - 1] / counts[:, None]
+                scores[i, :, start : start + CHUNK_ROWS] = means - 0.5
+        return scores

@@ -1,0 +1,36 @@
+"""Nearest neighbours, with one neighbour sort for every k."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from voxtraits.models.base import Grid, Model, Rows, Trial, class_weights
+
+
+class Knn(Model):
+    """The score is the high class's lead in the (class-weighted) vote, from -1 to 1."""
+
+    state = ("rows_", "votes_")
+
+    def __init__(self, k: int = 5, class_weight: str | None = "balanced") -> None:
+        self.k = k
+        self.class_weight = class_weight
+
+    def sweep(self, train: Rows, test: np.ndarray, grid: Grid) -> Iterator[Trial]:
+        self._fit(train)
+        leads = self._leads(test, max(grid["k"]))
+        for k in grid["k"]:
+            yield Trial({"k": k}, leads[:, :k][:, -1])
+
+    def _fit(self, train: Rows) -> None:
+        self.rows_ = train.x
+        self.votes_ = (class_weights(train.y, self.class_weight) * [-1, 1])[train.y]
+
+    def _score(self, x: np.ndarray) -> np.ndarray:
+        return self._leads(x, self.k)[:, -1]
+
+    def _leads(self, x: np.ndarray, most: int) -> np.ndarray:
+        search = NearestNeighbors(n_neighbors=min(most, len(self.rows_)), algorithm="brute")
+        votes = self.votes_[search.fit(self.rows_).kneighbors(x, return_distance=False)]
+        return np.round(votes.cumsum(axis=1) / np.abs(votes).cumsum(axis=1), 12)

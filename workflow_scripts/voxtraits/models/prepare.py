@@ -1,0 +1,81 @@
+"""From raw features to a model's input, with everything learned from training rows."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import RFE
+from sklearn.linear_model import RidgeClassifier
+
+# Wider tables stay in single precision, which halves the cost of their distance matrices.
+MAX_DOUBLE_COLUMNS = 2000
+
+
+class Preparer:
+    """Impute with the mean, standardise, clip, weigh fused sets equally, and reduce.
+
+    `blocks` are the widths of the fused sets. Each gets the same share of the squared distance,
+    so an RBF kernel on the result is the geometric mean of the sets' kernels.
+    """
+
+    state = ("mean_", "scale_", "weight_", "columns_", "components_")
+
+    def __init__(
+        self,
+        blocks: Sequence[int] = (),
+        clip_sd: float = np.inf,
+        method: str | None = None,
+        keep: float | None = None,
+    ) -> None:
+        self.blocks, self.clip_sd, self.method, self.keep = blocks, clip_sd, method, keep
+
+    def fit(self, x: np.ndarray, y: np.ndarray | None = None) -> Self:
+        self.fit_transform(x, y)
+        return self
+
+    def fit_transform(self, x: np.ndarray, y: np.ndarray | None = None) -> np.ndarray:
+        width = x.shape[1]
+        dtype = np.float64 if width <= MAX_DOUBLE_COLUMNS else np.float32
+        mean, counts = x.mean(axis=0, dtype=float), np.full(width, len(x))
+        gaps = np.flatnonzero(np.isnan(mean))
+        counts[gaps] = np.isfinite(x[:, gaps]).sum(axis=0).clip(1)
+        mean[gaps] = np.nansum(x[:, gaps], axis=0, dtype=float) / counts[gaps]
+        self.mean_ = mean.astype(dtype)
+        centred = x - self.mean_
+        centred[:, gaps] = np.nan_to_num(centred[:, gaps])
+        sd = np.sqrt(np.einsum("ij,ij->j", centred, centred) / counts)
+        # A constant column tells nothing, whatever new rows hold in it.
+        varies = sd > 1e-7 * np.abs(mean)
+        self.scale_ = np.divide(1, sd, where=varies, out=np.zeros(width)).astype(dtype)
+        blocks = np.array(self.blocks or [width])
+        self.weight_ = np.sqrt(width / (len(blocks) * blocks)).repeat(blocks).astype(dtype)
+        self.columns_, self.components_ = np.empty(0, int), np.empty((0, 0))
+        scaled = self._scale(centred)
+        if self.method == "pca" and self.keep:
+            pca = PCA(self.keep if self.keep < 1 else None, svd_solver="full")
+            self.components_ = pca.fit(scaled).components_
+        elif self.method == "rfe" and self.keep:
+            count = max(round(self.keep * width), 1)
+            rfe = RFE(
+                RidgeClassifier(class_weight="balanced"), n_features_to_select=count, step=0.1
+            )
+            self.columns_ = rfe.fit(scaled, y).get_support(indices=True)
+        return self._reduce(scaled)
+
+    def transform(self, x: np.ndarray) -> np.ndarray:
+        centred = (x - self.mean_).astype(self.mean_.dtype, copy=False)
+        centred[np.isnan(centred)] = 0
+        return self._reduce(self._scale(centred))
+
+    def _scale(self, centred: np.ndarray) -> np.ndarray:
+        centred *= self.scale_
+        if np.isfinite(self.clip_sd):
+            centred.clip(-self.clip_sd, self.clip_sd, out=centred)
+        centred *= self.weight_
+        return centred
+
+    def _reduce(self, scaled: np.ndarray) -> np.ndarray:
+        if self.components_.size:
+            return np.asarray(scaled @ self.components_.T)
+        return scaled[:, self.columns_] if self.columns_.size else scaled

@@ -1,0 +1,83 @@
+"""RBF kernel ridge regression on the continuous score, cut at a threshold."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import cho_factor, cho_solve
+
+from voxtraits.models.base import Grid, Rows, Trial
+from voxtraits.models.kernel import KernelModel, Solution
+
+
+def midpoint(scores: np.ndarray, y: np.ndarray) -> float:
+    """Halfway between the classes' means: the best cut for UAR if both are equally wide normals."""
+    return float(scores[y == 0].mean() + scores[y == 1].mean()) / 2
+
+
+def blend(train: Rows, joint: float) -> Rows:
+    """Shrink the weak principal components of the traits, which are mostly raters' noise.
+
+    A component of variance v keeps the share v / (v + joint). The result is in the trait's units.
+    """
+    if not joint:
+        return train
+    scores = pd.DataFrame(np.column_stack([train.target, train.related]))
+    z = ((scores - scores.mean()) / scores.std(ddof=0)).fillna(0).to_numpy()
+    covariance = z.T @ z / len(z)
+    shrunk = z @ np.linalg.solve(covariance + joint * np.eye(len(covariance)), covariance[:, 0])
+    slope = shrunk @ train.target / (shrunk @ shrunk)
+    return replace(train, target=train.target.mean() + slope * shrunk)
+
+
+class Ridge(KernelModel):
+    """Without a `threshold`, the cut is the `midpoint` of the fitted training scores."""
+
+    state = (*KernelModel.state, "threshold_")
+    penalty = "alpha"
+    clip_sd = 5.0
+
+    def __init__(
+        self,
+        alpha: float = 0.3,
+        gamma: float | str = "auto",
+        joint: float = 0,
+        threshold: float | None = None,
+    ) -> None:
+        self.alpha = alpha
+        self.gamma = gamma
+        self.joint = joint
+        self.threshold = threshold
+
+    def sweep(self, train: Rows, test: np.ndarray, grid: Grid) -> Iterator[Trial]:
+        for joint in grid.get("joint", [self.joint]):
+            for trial in super().sweep(blend(train, joint), test, grid):
+                yield replace(trial, params=trial.params | {"joint": joint})
+
+    def _fit(self, train: Rows) -> None:
+        super()._fit(blend(train, self.joint))
+        given = self.threshold
+        self.threshold_ = midpoint(super()._score(train.x), train.y) if given is None else given
+
+    def _score(self, x: np.ndarray) -> np.ndarray:
+        return super()._score(x) - self.threshold_
+
+    def _solve_exact(
+        self, kernel: np.ndarray, train: Rows, path: list[float]
+    ) -> Iterator[Solution]:
+        return _solve_path(kernel, train.target - train.target.mean(), train, path)
+
+    def _solve_linear(self, x: np.ndarray, train: Rows, path: list[float]) -> Iterator[Solution]:
+        return _solve_path(x.T @ x, x.T @ (train.target - train.target.mean()), train, path)
+
+
+def _solve_path(
+    gram: np.ndarray, right: np.ndarray, train: Rows, path: list[float]
+) -> Iterator[Solution]:
+    for alpha in path:
+        penalised = gram.astype(float)
+        penalised.flat[:: len(gram) + 1] += alpha
+        factor = cho_factor(penalised.T, overwrite_a=True, check_finite=False)
+        solution = cho_solve(factor, right, check_finite=False)
+        yield {"alpha": alpha}, solution, float(train.target.mean()), {}

@@ -1,0 +1,31 @@
+"""Names as typed and as they appear in paths and column headers."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+BIG_FIVE = ["extraversion", "agreeableness", "conscientiousness", "neuroticism", "openness"]
+SELECTED = "selected"
+DEFAULT_COVARIATES = ["gender", "sex", "status"]
+
+
+def slug(name: str) -> str:
+    """Lower case, without accents, with ``_`` for everything but letters and digits.
+
+    >>> slug(" Ouverture d'esprit/été ")
+    'ouverture_d_esprit_ete'
+    """
+    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return re.sub(r"[\W_]+", "_", "".join(letters).lower()).strip("_")
+
+
+class FeatureName(NamedTuple):
+    """``egemaps+whisper@time_warp``: the fused sets, and the augmentation if any."""
+
+    parts: list[str]
+    augmentation: str
+
+    @classmethod
+    def parse(cls, name: str) -> "FeatureName":
+        fused, _, augmentation = name.partition("@")
+        return cls(fused.split("+"), augmentation)

@@ -1,0 +1,1 @@
+"""Each function takes result tables, and returns a figure and the numbers that it shows."""

@@ -1,0 +1,112 @@
+"""One look for all figures, and the plots that several of them share."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from voxtraits.names import SELECTED
+
+# Okabe and Ito's palette, which is safe for colour-blind readers.
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#777777"]
+MARKERS = "osD^vPX*"
+WIDTH_INCHES = 7.0
+
+matplotlib.rcParams.update(
+    {
+        "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "axes.titlesize": 9,
+        "font.size": 8,
+        "legend.frameon": False,
+        "pdf.fonttype": 42,
+        "savefig.dpi": 160,
+        "svg.hashsalt": "voxtraits",
+        "text.parse_math": False,
+    }
+)
+
+Plot = tuple[Figure, pd.DataFrame]
+
+
+@dataclass
+class Canvas:
+    """Starts a dataset's figures. `names` has the traits as the user typed them."""
+
+    dataset: str
+    names: Mapping[str, str]
+
+    def panels(
+        self,
+        title: str,
+        count: int = 1,
+        *,
+        columns: int = 5,
+        height: float = 1.9,
+        sharey: bool = False,
+    ) -> tuple[Figure, list[Axes]]:
+        columns = min(max(count, 1), columns)
+        rows = math.ceil(max(count, 1) / columns)
+        figure = Figure((WIDTH_INCHES, 0.7 + rows * height), layout="constrained")
+        figure.suptitle(f"{self.dataset}: {title}", fontsize=10)
+        axes = list(figure.subplots(rows, columns, sharey=sharey, squeeze=False).flat)
+        for unused in axes[count:]:
+            unused.set_axis_off()
+        return figure, axes[:count]
+
+    def by_trait(self, title: str, *, sharey: bool = True) -> tuple[Figure, dict[str, Axes]]:
+        figure, axes = self.panels(title, len(self.names), sharey=sharey)
+        for name, panel in zip(self.names.values(), axes, strict=True):
+            panel.set_title(name)
+        return figure, dict(zip(self.names, axes, strict=True))
+
+    def intervals(self, title: str, table: pd.DataFrame, series: str, x: str = "estimate") -> Plot:
+        """A row of points for each trait, a colour for each series, and any intervals as lines.
+
+        The table comes back with each point's `position`, for further marks.
+        """
+        traits = [trait for trait in self.names if trait in set(table["trait"])]
+        kinds = list(table[series].unique())
+        figure, (axes,) = self.panels(title, height=0.9 + len(traits) * (0.16 + 0.085 * len(kinds)))
+        offsets = (table[series].map(kinds.index) - (len(kinds) - 1) / 2) * 0.8 / len(kinds)
+        table = table.assign(position=table["trait"].map(traits.index) + offsets)
+        others = [kind for kind in kinds if kind != SELECTED]
+        for kind, rows in table.groupby(series, sort=False):
+            number = others.index(kind) if kind in others else -1
+            colour = "black" if kind == SELECTED else COLOURS[number % len(COLOURS)]
+            if "low" in rows:
+                axes.hlines(rows["position"], rows["low"], rows["high"], colour, linewidth=1.2)
+            marker = MARKERS[(number + number // len(MARKERS)) % len(MARKERS)]
+            axes.plot(
+                rows[x], rows["position"], marker, color=colour, markersize=4.5, label=str(kind)
+            )
+        for row in range(0, len(traits), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color="0.95", zorder=0, linewidth=0)
+        axes.axvline(0.5, color="0.4", linestyle=":", linewidth=1, label="chance")
+        axes.set_yticks(range(len(traits)), [self.names[trait] for trait in traits])
+        axes.set(
+            ylim=(len(traits) - 0.5, -0.5), xlabel="UAR" + ", with 95% interval" * ("low" in table)
+        )
+        return figure, table
+
+
+def legend(figure: Figure, columns: int = 4) -> None:
+    """One legend below the figure, with each label once."""
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    if entries:
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+
+
+def diagonal(axes: Axes, label: str) -> None:
+    axes.plot([0, 1], [0, 1], ":", color="0.4", linewidth=1, label=label)
+    ticks: Sequence[float] = np.linspace(0, 1, 3).tolist()
+    axes.set(xticks=ticks, yticks=ticks, aspect="equal")

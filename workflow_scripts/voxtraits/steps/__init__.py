@@ -1,0 +1,1 @@
+"""What rules call: read files, call the library, write files."""

@@ -1,0 +1,118 @@
+"""What the Snakefile and the rules call while the DAG is built. Nothing heavy is imported."""
+
+import fcntl
+import json
+import math
+import os
+import shlex
+import sys
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from voxtraits.config.study import Study, load_study
+from voxtraits.errors import InputError
+from voxtraits.fingerprint import PACKAGE, code_digest, digest
+from voxtraits.plan import Plan, make_plans
+
+Setting = Any  # A value, or a function of the wildcards that returns one.
+MAX_THREADS = 16
+
+
+def prepare(files: list[str], config: dict[str, Any]) -> tuple[Study, dict[str, Plan]]:
+    """The checked config and the plans, or an exit with the mistakes and no traceback."""
+    try:
+        study = load_study([Path(file) for file in files], config)
+        return study, make_plans(study)
+    except InputError as error:
+        stop(str(error))
+        raise
+
+
+def stop(message: str) -> None:
+    # Snakemake would print a traceback for any exception, even SystemExit.
+    print("\n".join(f"Error: {line}" for line in message.splitlines()), file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+def command(conda: bool) -> str:
+    """How every rule runs its step. One BLAS thread keeps the numbers the same on any cores."""
+    python = shlex.quote(sys.executable)
+    if conda:
+        # The environment is to see this package, but not the packages installed beside it.
+        link = Path(".snakemake", "package", digest(str(PACKAGE)), "voxtraits").absolute()
+        if not link.exists():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(PACKAGE)
+        python = f"PYTHONPATH={shlex.quote(str(link.parent))} python"
+    return (
+        "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "
+        "MALLOC_MMAP_THRESHOLD_=268435456 MALLOC_TRIM_THRESHOLD_=268435456 "
+        f"{python} -P -m voxtraits.steps"
+    )
+
+
+def step(
+    name: str, /, uses: Setting = (), watch: Setting = "", **settings: Setting
+) -> Callable[[Any], str]:
+    """A rule's call. It reruns when that changes: a setting, `watch`, or the code of the step
+    and of the registry entries that it `uses`."""
+
+    def call(wildcards: Any) -> str:
+        def value(setting: Setting) -> Any:
+            return setting(wildcards) if callable(setting) else setting
+
+        stamp = digest(_code(f"steps.{name}", *value(uses)), value(watch))
+        values = {key: value(setting) for key, setting in settings.items()}
+        return json.dumps({"step": name, "stamp": stamp} | to_jsonable_python(values))
+
+    return call
+
+
+_code = cache(code_digest)
+
+
+def files(wildcards: Any, input: Any, output: Any, threads: int) -> str:
+    """A rule's named inputs and outputs. Inputs named with a leading `after` only order jobs."""
+    arguments = {name: paths for name, paths in input.items() if not name.startswith("after")}
+    return json.dumps({"arguments": arguments, "output": dict(output.items())})
+
+
+def parallel_files(wildcards: Any, input: Any, output: Any, threads: int) -> str:
+    """The same for a step that takes `threads`, whose number must not cause a rerun."""
+    content = json.loads(files(wildcards, input, output, threads))
+    content["arguments"]["threads"] = threads
+    return json.dumps(content)
+
+
+def shard_threads(plans: Mapping[str, Plan], cores: int | None) -> Callable[[Any], int]:
+    """Enough threads for a dataset's shards to fill the cores."""
+    return lambda w: min(math.ceil((cores or 1) / plans[w.dataset].shards), MAX_THREADS)
+
+
+def growing(
+    plans: Mapping[str, Plan], base: float, per_thousand: Setting = 0, *, sharded: bool = False
+) -> Callable[..., int]:
+    """A resource that follows the number of recordings, and doubles with each retry."""
+
+    def amount(wildcards: Any, attempt: int) -> int:
+        rate = per_thousand(wildcards) if callable(per_thousand) else per_thousand
+        plan = plans[wildcards.dataset]
+        size = plan.size / (plan.shards if sharded else 1)
+        return int(math.ceil(base + rate * size / 1000) * 2 ** (attempt - 1))
+
+    return amount
+
+
+@cache
+def lock() -> object:
+    """Keep a second run out. Unlike Snakemake's lock, this one dies with a killed process."""
+    handle = Path(".snakemake", "voxtraits.lock").open("w")  # noqa: SIM115
+    try:
+        fcntl.lockf(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        stop("Another run is using this folder. Wait for it, or work in another with -d.")
+    return handle
