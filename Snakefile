@@ -1,4 +1,4 @@
-"""voxtraits: from recordings and scores to a report and a model. See README.md."""
+# voxtraits: from recordings and scores to a report and a model. See README.md.
 
 import os
 import sys
@@ -13,8 +13,16 @@ from voxtraits.config.learning import Splitting
 from voxtraits.fingerprint import PACKAGE
 from voxtraits.names import FeatureName, slug
 from voxtraits.plan import file_state, score_files
-from voxtraits.registry import AUGMENT, EXTRACTORS, FIGURES, MODELS, NETWORKS, RATING_FEATURES, READERS
-from voxtraits.steps.workflow import command, files, growing, lock, parallel_files, prepare, shard_threads, step
+from voxtraits.registry import (
+    AUGMENT,
+    EXTRACTORS,
+    FIGURES,
+    MODELS,
+    NETWORKS,
+    RATING_FEATURES,
+    READERS,
+)
+from voxtraits.steps.workflow import growing, launcher, lock, prepare, shard_threads, step
 
 
 configfile: Path(workflow.basedir, "config.yaml")
@@ -24,11 +32,12 @@ report: "rules/report.rst"
 
 
 STUDY, PLANS = prepare(workflow.configfiles, config)
-PYTHON = command(conda=any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method))
-RUN = "{PYTHON} {params.call:q} {params.files:q} 2>&1 | tee {log:q} >&2"
+CONDA = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+launch, launch_threaded = launcher(CONDA), launcher(CONDA, threaded=True)
+RUN = "{params.launch} {params.call:q} 2>&1 | tee {log:q} >&2"
 
 
-include: "rules/common.smk"
+include: "rules/lookups/common.smk"
 include: "rules/targets.smk"
 include: "rules/corpus.smk"
 include: "rules/audio.smk"

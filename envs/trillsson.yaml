@@ -1,6 +1,14 @@
+# For the trillsson feature set under --sdm conda, which keeps TensorFlow away from the rest.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.11
   - pip
+  - pip:
+      - numpy==2.4.6
+      - psutil==7.2.2
+      - pydantic==2.14.4
+      - soundfile==0.14.0
+      - soxr==1.2.0
+      - tensorflow==2.21.0

@@ -1,20 +1,7 @@
-"""Atypical speaker profiles, after Fayet et al. 2017."""
+# Atypical speaker profiles, after Fayet et al. 2017.
 
 
-EXPERIMENTS = ["scores", "roc", "contamination", "histograms", "threshold", "selection"]
-
-
-def anomaly_arrays(w):
-    return [] if w.features in RATING_FEATURES else arrays(w.dataset, [w.features])
-
-
-def anomaly_parts(w):
-    protocols = ["ranking"] if w.name == "ranking" else plan(w).dataset.anomaly.protocols
-    return expand(
-        f"results/{w.dataset}/work/anomaly/{{features}}/{{protocol}}/{w.name}.csv",
-        features=plan(w).anomaly_features,
-        protocol=protocols,
-    )
+include: "lookups/anomaly.smk"
 
 
 rule study_anomalies:
@@ -23,7 +10,10 @@ rule study_anomalies:
         ratings="results/{dataset}/work/ratings.csv",
         arrays=anomaly_arrays,
     output:
-        **{name: f"results/{{dataset}}/work/anomaly/{{features}}/{{protocol}}/{name}.csv" for name in EXPERIMENTS},
+        **{
+            name: f"results/{{dataset}}/work/anomaly/{{features}}/{{protocol}}/{name}.csv"
+            for name in EXPERIMENTS
+        },
     log:
         "results/logs/{dataset}/study_anomalies/{features}/{protocol}.log",
     wildcard_constraints:
@@ -35,8 +25,16 @@ rule study_anomalies:
         mem_mb=memory(8),
         runtime=growing(PLANS, 30, 30),
     params:
-        call=step("anomaly:study", features=lambda w: w.features, protocol=lambda w: w.protocol, column=lambda w: plan(w).dataset.anomaly.column, normal=lambda w: plan(w).dataset.anomaly.normal, draws=lambda w: plan(w).dataset.anomaly.draws, seed=EVALUATION.seed),
-        files=files,
+        call=step(
+            "anomaly:study",
+            features=lambda w: w.features,
+            protocol=lambda w: w.protocol,
+            column=lambda w: plan(w).dataset.anomaly.column,
+            normal=lambda w: plan(w).dataset.anomaly.normal,
+            draws=lambda w: plan(w).dataset.anomaly.draws,
+            seed=EVALUATION.seed,
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -57,7 +55,7 @@ rule rank_clips:
         runtime=growing(PLANS, 10, 0.2),
     params:
         call=step("anomaly:rank", features=lambda w: w.features, seed=EVALUATION.seed),
-        files=files,
+        launch=launch,
     shell:
         RUN
 
@@ -74,6 +72,6 @@ rule gather_anomalies:
         ENV
     params:
         call=step("tables:concatenate"),
-        files=files,
+        launch=launch,
     shell:
         RUN

@@ -1,20 +1,7 @@
-"""The audio chain: a rule for each step, and a job for each shard. No label is seen here."""
+# The audio chain: a rule for each step, and a job for each shard. No label is seen here.
 
 
-def audio_source(name):
-    if name == "decode":
-        return "results/{dataset}/work/listing.json"
-    return lambda w: batch(w, before=name, shard=w.shard)
-
-
-def audio_step(name):
-    return step(
-        "audio:process",
-        name=name,
-        shard=lambda w: w.shard,
-        settings=lambda w: plan(w).dataset.preprocess.steps()[name],
-        rate=STUDY.sample_rate,
-    )
+include: "lookups/audio.smk"
 
 
 rule start_cache:
@@ -27,7 +14,7 @@ rule start_cache:
         ENV
     params:
         call=step("cache:start"),
-        files=files,
+        launch=launch,
     shell:
         RUN
 
@@ -44,9 +31,9 @@ for audio_name in STEPS:
             batch=f"results/{{dataset}}/work/audio/{audio_name}/{{shard}}.json",
         log:
             f"results/logs/{{dataset}}/{audio_name}/{{shard}}.log",
+        priority: 50
         group:
             "audio"
-        priority: 50
         conda:
             ENV
         threads: SHARD_THREADS
@@ -55,7 +42,7 @@ for audio_name in STEPS:
             runtime=growing(PLANS, 30, 30, sharded=True),
         params:
             call=audio_step(audio_name),
-            files=parallel_files,
+            launch=launch_threaded,
         shell:
             RUN
 
@@ -64,16 +51,18 @@ rule gather_clips:
     input:
         listing="results/{dataset}/work/listing.json",
         batches=lambda w: [batch(w, shard=n) for n in range(plan(w).shards) if plan(w).has_audio],
-        tables=lambda w: [f"results/{w.dataset}/work/imported/{name}.npz" for name in plan(w).tables],
+        tables=lambda w: [
+            f"results/{w.dataset}/work/imported/{name}.npz" for name in plan(w).tables
+        ],
     output:
         sources="results/{dataset}/sources.csv",
         excluded="results/{dataset}/excluded.csv",
         properties="results/{dataset}/recordings.csv",
     log:
         "results/logs/{dataset}/gather_clips.log",
+    priority: 100
     group:
         "labels"
-    priority: 100
     conda:
         ENV
     resources:
@@ -81,6 +70,6 @@ rule gather_clips:
         runtime=growing(PLANS, 10, 0.2),
     params:
         call=step("inventory:gather", max_excluded=lambda w: plan(w).dataset.max_excluded),
-        files=files,
+        launch=launch,
     shell:
         RUN

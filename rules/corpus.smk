@@ -1,4 +1,4 @@
-"""Recordings, scores, labels and folds."""
+# Recordings, scores, labels and folds.
 
 
 rule generate_demo:
@@ -11,7 +11,7 @@ rule generate_demo:
         ENV
     params:
         call=step("demo:generate", speakers=lambda w: plan(w).dataset.speakers),
-        files=files,
+        launch=launch,
     shell:
         RUN
 
@@ -27,8 +27,14 @@ rule list_recordings:
     conda:
         ENV
     params:
-        call=step("listing:list_recordings", uses=lambda w: [READERS[plan(w).dataset.reader]], watch=lambda w: plan(w).listing, dataset=dataset_settings("columns"), shards=lambda w: plan(w).shards),
-        files=files,
+        call=step(
+            "listing:list_recordings",
+            uses=lambda w: [READERS[plan(w).dataset.reader]],
+            watch=lambda w: plan(w).listing,
+            dataset=dataset_settings("columns"),
+            shards=lambda w: plan(w).shards,
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -40,13 +46,28 @@ rule read_scores:
         annotations="results/{dataset}/work/annotations.json",
     log:
         "results/logs/{dataset}/read_scores.log",
-    localrule: True
     priority: 100
+    localrule: True
     conda:
         ENV
     params:
-        call=step("scores:read", uses=lambda w: [READERS[plan(w).dataset.reader]], watch=lambda w: [plan(w).listing, file_state(score_files(plan(w).dataset))], dataset=dataset_settings("columns", "scores", "traits", "questionnaire", "scale", "scales", "high", "covariates", "anomaly")),
-        files=files,
+        call=step(
+            "scores:read",
+            uses=lambda w: [READERS[plan(w).dataset.reader]],
+            watch=lambda w: [plan(w).listing, file_state(score_files(plan(w).dataset))],
+            dataset=dataset_settings(
+                "columns",
+                "scores",
+                "traits",
+                "questionnaire",
+                "scale",
+                "scales",
+                "high",
+                "covariates",
+                "anomaly",
+            ),
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -62,17 +83,19 @@ rule label_clips:
         summary="results/{dataset}/labels.csv",
     log:
         "results/logs/{dataset}/label_clips.log",
+    priority: 100
     group:
         "labels"
-    priority: 100
     conda:
         ENV
     resources:
         mem_mb=growing(PLANS, 1000, 20),
         runtime=growing(PLANS, 10, 0.2),
     params:
-        call=step("labels:label", dataset=dataset_settings("traits", "labels", "threshold", "raters")),
-        files=files,
+        call=step(
+            "labels:label", dataset=dataset_settings("traits", "labels", "threshold", "raters")
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -84,9 +107,9 @@ rule split_speakers:
         folds="results/{dataset}/folds.csv",
     log:
         "results/logs/{dataset}/split_speakers.log",
+    priority: 100
     group:
         "labels"
-    priority: 100
     conda:
         ENV
     resources:
@@ -94,6 +117,6 @@ rule split_speakers:
         runtime=growing(PLANS, 10, 0.2),
     params:
         call=step("folds:split", traits=lambda w: plan(w).traits, settings=SPLITTING),
-        files=files,
+        launch=launch,
     shell:
         RUN

@@ -1,39 +1,7 @@
-"""Features: extracted in shards or imported, then gathered in the order of the clips."""
+# Features: extracted in shards or imported, then gathered in the order of the clips.
 
 
-def extractor(name):
-    return "encoder" if name in STUDY.encoders else name
-
-
-def extractor_options(w):
-    if w.name == "trillsson":
-        return {"model": STUDY.trillsson}
-    return STUDY.encoders[w.name].model_dump() if w.name in STUDY.encoders else {}
-
-
-def local_weights(w):
-    folder = Path(extractor_options(w).get("model", ""))
-    return file_state(sorted(folder.rglob("*"))) if folder.is_absolute() else []
-
-
-def set_name(w):
-    return w.part.partition("@")[0]
-
-
-def copies(w):
-    method = w.part.partition("@")[2]
-    return {"method": method, "sizes": AUGMENT_SIZES, "seed": EVALUATION.seed} if method else None
-
-
-def shards(w):
-    if w.part in plan(w).dataset.feature_tables:
-        return [f"results/{w.dataset}/work/imported/{w.part}.npz"]
-    return [f"results/{w.dataset}/work/shards/{w.part}/{n}.npz" for n in range(plan(w).shards)]
-
-
-def exported(w):
-    parts, method = FeatureName.parse(w.features)
-    return arrays(w.dataset, parts) if not method else [f"results/{w.dataset}/work/features/{part}@{method}.npz" for part in parts]
+include: "lookups/features.smk"
 
 
 # Downloads happen here, on the submitting machine, so that nodes need no network.
@@ -42,13 +10,18 @@ rule fetch_extractor:
         recipe="results/work/extractors/{name}.json",
     log:
         "results/logs/fetch_extractor/{name}.log",
-    localrule: True
     priority: 60
+    localrule: True
     conda:
         ENV
     params:
-        call=step("extractors:resolve", watch=local_weights, kind=lambda w: extractor(w.name), options=extractor_options),
-        files=files,
+        call=step(
+            "extractors:resolve",
+            watch=local_weights,
+            kind=lambda w: extractor(w.name),
+            options=extractor_options,
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -71,8 +44,14 @@ rule extract_features:
         runtime=growing(PLANS, 30, lambda w: 10 + width(w) / 200, sharded=True),
         gpu=lambda w: STUDY.gpus * (set_name(w) in STUDY.encoders),
     params:
-        call=step("extraction:extract_shard", uses=lambda w: [EXTRACTORS[extractor(set_name(w))], *[AUGMENT] * ("@" in w.part)], rate=STUDY.sample_rate, copies=copies, shards=lambda w: plan(w).shards),
-        files=parallel_files,
+        call=step(
+            "extraction:extract_shard",
+            uses=lambda w: [EXTRACTORS[extractor(set_name(w))], *[AUGMENT] * ("@" in w.part)],
+            rate=STUDY.sample_rate,
+            copies=copies,
+            shards=lambda w: plan(w).shards,
+        ),
+        launch=launch_threaded,
     shell:
         RUN
 
@@ -91,8 +70,13 @@ rule import_features:
         mem_mb=lambda w, input, attempt: int(1000 + 20 * input.size_mb) * attempt,
         runtime=growing(PLANS, 10, 0.2),
     params:
-        call=step("importing:import_table", watch=lambda w: file_state([plan(w).dataset.feature_tables[w.name]]), traits=lambda w: plan(w).traits, columns=lambda w: plan(w).dataset.columns),
-        files=files,
+        call=step(
+            "importing:import_table",
+            watch=lambda w: file_state([plan(w).dataset.feature_tables[w.name]]),
+            traits=lambda w: plan(w).traits,
+            columns=lambda w: plan(w).dataset.columns,
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -113,7 +97,7 @@ rule gather_features:
         runtime=growing(PLANS, 10, 0.2),
     params:
         call=step("features:gather", imported=lambda w: w.part in plan(w).dataset.feature_tables),
-        files=files,
+        launch=launch,
     shell:
         RUN
 
@@ -134,6 +118,6 @@ rule export_features:
         runtime=growing(PLANS, 10, 0.2),
     params:
         call=step("features:export", augmented=lambda w: "@" in w.features),
-        files=files,
+        launch=launch,
     shell:
         RUN

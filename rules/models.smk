@@ -1,28 +1,7 @@
-"""Fitting: one job for each dataset, feature set, trait and model."""
+# Fitting: one job for each dataset, feature set, trait and model.
 
 
-fit_minutes = growing(PLANS, 30, lambda w: EVALUATION.repeats * (2 + width(w) / 1000))
-
-
-def refit(features, traits):
-    return {
-        "learners": {model: learner(model) for model in STUDY.models},
-        "methods": {t: {name: STUDY.methods_of(name, t) for name in features} for t in traits},
-        "splitting": SPLITTING,
-        "resamples": EVALUATION.resamples,
-    }
-
-
-def shared(w):
-    """The feature sets and the traits that two datasets have in common."""
-    other = PLANS[w.other]
-    features = [name for name in plan(w).features if name in other.features]
-    return features, [trait for trait in plan(w).traits if trait in other.traits]
-
-
-def audio_recipes(w):
-    parts = {p: 0 for name in plan(w).audio_features for p in FeatureName.parse(name).parts}
-    return expand("results/work/extractors/{name}.json", name=parts)
+include: "lookups/models.smk"
 
 
 rule fit_model:
@@ -47,8 +26,15 @@ rule fit_model:
         runtime=fit_minutes,
         gpu=lambda w: STUDY.gpus * (w.model in NETWORKS),
     params:
-        call=step("fitting:fit", trait=lambda w: w.trait, features=lambda w: w.features, methods=lambda w: STUDY.methods_of(w.features, w.trait), learner=lambda w: learner(w.model), uses=lambda w: [MODELS[w.model]]),
-        files=files,
+        call=step(
+            "fitting:fit",
+            trait=lambda w: w.trait,
+            features=lambda w: w.features,
+            methods=lambda w: STUDY.methods_of(w.features, w.trait),
+            learner=lambda w: learner(w.model),
+            uses=lambda w: [MODELS[w.model]],
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -73,7 +59,7 @@ rule select_pipeline:
         runtime=growing(PLANS, 10, 0.2),
     params:
         call=step("selection:select", trait=lambda w: w.trait),
-        files=files,
+        launch=launch,
     shell:
         RUN
 
@@ -95,8 +81,16 @@ rule audit_model:
         runtime=fit_minutes,
         gpu=lambda w: STUDY.gpus * (w.model in NETWORKS),
     params:
-        call=step("audit:audit", splitting=SPLITTING, trait=lambda w: w.trait, features=lambda w: w.features, methods=lambda w: STUDY.methods_of(w.features, w.trait), learner=lambda w: learner(w.model), uses=lambda w: [MODELS[w.model]]),
-        files=files,
+        call=step(
+            "audit:audit",
+            splitting=SPLITTING,
+            trait=lambda w: w.trait,
+            features=lambda w: w.features,
+            methods=lambda w: STUDY.methods_of(w.features, w.trait),
+            learner=lambda w: learner(w.model),
+            uses=lambda w: [MODELS[w.model]],
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -123,8 +117,18 @@ rule save_model:
         mem_mb=memory(15),
         runtime=fit_minutes,
     params:
-        call=step("final:save_model", uses=[MODELS[model] for model in STUDY.models], watch=TEMPLATES, refit=lambda w: refit(plan(w).audio_features, plan(w).traits), dataset=lambda w: plan(w).name, labelling=lambda w: plan(w).dataset.labelling, names=lambda w: plan(w).dataset.trait_names, rate=STUDY.sample_rate, preprocess=lambda w: plan(w).dataset.preprocess),
-        files=files,
+        call=step(
+            "final:save_model",
+            uses=[MODELS[model] for model in STUDY.models],
+            watch=TEMPLATES,
+            refit=lambda w: refit(plan(w).audio_features, plan(w).traits),
+            dataset=lambda w: plan(w).name,
+            labelling=lambda w: plan(w).dataset.labelling,
+            names=lambda w: plan(w).dataset.trait_names,
+            rate=STUDY.sample_rate,
+            preprocess=lambda w: plan(w).dataset.preprocess,
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -150,7 +154,12 @@ rule transfer_model:
         mem_mb=memory(15),
         runtime=fit_minutes,
     params:
-        call=step("final:transfer", uses=[MODELS[model] for model in STUDY.models], refit=lambda w: refit(*shared(w)), pair=lambda w: [w.dataset, w.other]),
-        files=files,
+        call=step(
+            "final:transfer",
+            uses=[MODELS[model] for model in STUDY.models],
+            refit=lambda w: refit(*shared(w)),
+            pair=lambda w: [w.dataset, w.other],
+        ),
+        launch=launch,
     shell:
         RUN

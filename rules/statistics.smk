@@ -1,4 +1,4 @@
-"""Scores, comparisons and checks, all from the tables that every model writes."""
+# Scores, comparisons and checks, all from the tables that every model writes.
 
 
 rule score_predictions:
@@ -21,7 +21,7 @@ rule score_predictions:
         runtime=growing(PLANS, 10, 0.2),
     params:
         call=step("statistics:score", resamples=EVALUATION.resamples, seed=EVALUATION.seed),
-        files=files,
+        launch=launch,
     shell:
         RUN
 
@@ -39,7 +39,7 @@ rule compare_published:
         ENV
     params:
         call=step("statistics:compare_published", figures=lambda w: plan(w).dataset.published),
-        files=files,
+        launch=launch,
     shell:
         RUN
 
@@ -57,17 +57,23 @@ rule check_confounds:
         confounds="results/{dataset}/confounds.csv",
     log:
         "results/logs/{dataset}/check_confounds.log",
+    priority: 10
     group:
         "statistics"
-    priority: 10
     conda:
         ENV
     resources:
         mem_mb=growing(PLANS, 2000, 50),
         runtime=growing(PLANS, 20, 2),
     params:
-        call=step("confounds:check", uses=[MODELS["ridge"]], covariates=lambda w: plan(w).covariates, resamples=EVALUATION.resamples, seed=EVALUATION.seed),
-        files=files,
+        call=step(
+            "confounds:check",
+            uses=[MODELS["ridge"]],
+            covariates=lambda w: plan(w).covariates,
+            resamples=EVALUATION.resamples,
+            seed=EVALUATION.seed,
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -88,8 +94,10 @@ rule explain_traits:
         mem_mb=growing(PLANS, 2000, 50),
         runtime=growing(PLANS, 20, 2),
     params:
-        call=step("explanation:explain_traits", traits=lambda w: plan(w).traits, seed=EVALUATION.seed),
-        files=files,
+        call=step(
+            "explanation:explain_traits", traits=lambda w: plan(w).traits, seed=EVALUATION.seed
+        ),
+        launch=launch,
     shell:
         RUN
 
@@ -106,7 +114,7 @@ rule gather_audit:
         ENV
     params:
         call=step("tables:concatenate"),
-        files=files,
+        launch=launch,
     shell:
         RUN
 
@@ -124,7 +132,14 @@ rule count_wins:
     conda:
         ENV
     params:
-        call=step("overview:count_wins", datasets=[{"dataset": PLANS[name].title} | PLANS[name].dataset.model_dump(include={"labelling", "style"}) for name in EVALUATED]),
-        files=files,
+        call=step(
+            "overview:count_wins",
+            datasets=[
+                {"dataset": PLANS[name].title}
+                | PLANS[name].dataset.model_dump(include={"labelling", "style"})
+                for name in EVALUATED
+            ],
+        ),
+        launch=launch,
     shell:
         RUN

@@ -1,20 +1,7 @@
-"""Everything that the config asks for."""
+# Everything that the config asks for.
 
 
-def dataset_targets(name):
-    own, evaluated = PLANS[name], bool(PLANS[name].traits)
-    tables = [
-        f"{features.partition('@')[0]}@{method}" if method else features
-        for features in own.features
-        for trait in own.traits or [""]
-        for method in STUDY.methods_of(features, trait) or [""]
-    ]
-    yield from expand(f"results/{name}/features/{{table}}.parquet", table=dict.fromkeys(tables))
-    yield from (f"results/{name}/figures/{figure}.png" for figure in own.figures)
-    if evaluated:
-        yield f"results/{name}/tables/scores.tex"
-    if evaluated and own.has_audio and own.audio_features:
-        yield f"results/{name}/model"
+include: "lookups/targets.smk"
 
 
 # A name instead of a marker file, so that any missing result is noticed.
@@ -25,5 +12,3 @@ rule:
         "results/report.html",
         [target for name in PLANS for target in dataset_targets(name)],
     localrule: True
-
-

@@ -41,7 +41,8 @@ def check_study(file: Path) -> Iterator[str]:
 def _check_dataset(name: str, study: Study, dataset: Dataset, problems: Problems) -> Iterator[str]:
     reader = open_reader(dataset)
     recordings = reader.recordings(problems)
-    yield f"{name}: {len(recordings)} recordings of {len({r.speaker for r in recordings})} speakers."
+    speakers = {recording.speaker for recording in recordings}
+    yield f"{name}: {len(recordings)} recordings of {len(speakers)} speakers."
     unusable = [(r.file, why) for r in recordings if r.path and (why := _probe(r))]
     yield from _some([f"will be left out: {file} {why}" for file, why in unusable + reader.skipped])
     if len(unusable) > dataset.max_excluded * len(recordings):
@@ -75,7 +76,8 @@ def _check_labels(
         with problems.collect():
             result = make_labels(ratings, clips, dataset, trait)
             labels[trait] = label = result.label
-            counts = f"{(label == 0).sum()} low, {(label == 1).sum()} high, {label.isna().sum()} without a score"
+            counts = f"{(label == 0).sum()} low, {(label == 1).sum()} high"
+            counts += f", {label.isna().sum()} without a score"
             yield f"  {dataset.trait_names[trait]}: {counts} ({result.rule})"
     with problems.collect():
         if traits := list(labels)[1:]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from voxtraits.config.dataset import Dataset
@@ -46,10 +47,18 @@ class Plan:
         return list(dict.fromkeys(self.study.models))
 
     @property
+    def pipelines(self) -> list[tuple[str, str]]:
+        """The pairs of feature set and model to evaluate."""
+        allowed = self.study.model_features
+        pairs = product(self.features, self.models)
+        return [(name, model) for name, model in pairs if name in allowed.get(model, [name])]
+
+    @property
     def audio_features(self) -> list[str]:
         """The feature sets that can be computed for new audio."""
         tables = set(self.dataset.feature_tables)
-        return [name for name in self.features if not tables & set(FeatureName.parse(name).parts)]
+        used = dict(self.pipelines)
+        return [name for name in used if not tables & set(FeatureName.parse(name).parts)]
 
     @property
     def parts(self) -> list[str]:
@@ -91,7 +100,9 @@ class Plan:
             "training": set(NETWORKS) & set(self.models),
             "depth": autoencoders,
         }
-        experiments = ("roc", "contamination", "histograms", "threshold", "selection")
+        experiments = ["roc", "contamination", "histograms", "threshold"]
+        if {"bf5", "prosody"} & set(self.anomaly_features):
+            experiments.append("selection")
         return [
             *(["recordings"] if self.has_audio else []),
             *(name for name, wanted in supervised.items() if wanted and self.traits),
@@ -191,7 +202,7 @@ def _check(
             f"{name}: {len(missing)} of {files} audio files do not exist, such as {missing[0]}. "
             "Files are relative to the table, or to the dataset's 'path'."
         )
-    if not plan.features:
+    if not plan.pipelines:
         yield f"{name} can have none of the feature sets. List its own under its 'features'."
     own = {*dataset.feature_tables, *RATING_FEATURES}
     for part in [*plan.parts, *(p for f in plan.anomaly_features for p in f.split("+"))]:

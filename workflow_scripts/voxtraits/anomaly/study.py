@@ -40,7 +40,7 @@ Row = tuple[str, dict[str, Any]]
 
 def auc(scores: np.ndarray, anomalous: np.ndarray) -> float:
     normal = np.sort(scores[~anomalous])
-    below = sum(normal.searchsorted(scores[anomalous], side).mean() for side in ("left", "right"))  # type: ignore[call-overload]
+    below = sum(normal.searchsorted(scores[anomalous], side).mean() for side in ("left", "right"))
     return float(below / (2 * len(normal)))
 
 

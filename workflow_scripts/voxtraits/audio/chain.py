@@ -56,7 +56,7 @@ class Chain:
         """One of the steps after `decode`."""
         result = replace(batch, clips=[], excluded=list(batch.excluded))
         if step == "concatenate":
-            conversations = defaultdict(list)
+            conversations: dict[tuple[str, str], list[Clip]] = defaultdict(list)
             for clip in batch.clips:
                 conversations[clip.conversation] += self._split(clip)
             for utterances in conversations.values():
@@ -127,7 +127,7 @@ class Chain:
         low, high = self.settings.concatenate
         if clip.seconds <= high:
             return [clip]
-        pieces, start = [], clip.parts[0].start
+        pieces, start = list[Clip](), clip.parts[0].start
         for samples in cut_at_pauses([self.store.load(clip.audio)], self.rate, low, high):
             part = Part(clip.parts[0].recording, start, start + len(samples) / self.rate)
             name = f"{clip.id}#{len(pieces) + 1}"

@@ -12,7 +12,8 @@ def plan_clips(lengths: Sequence[int], low: float, high: float) -> list[range]:
     # For each prefix: speech outside the window, distance from it, and its last group's start.
     best: list[tuple[int, float, int]] = [(0, 0.0, 0)]
     for end in range(1, len(lengths) + 1):
-        options, total = [], 0
+        options: list[tuple[int, float, int]] = []
+        total = 0
         for start in reversed(range(end)):
             total += lengths[start]
             if total > high and options:

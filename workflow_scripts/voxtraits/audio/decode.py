@@ -1,5 +1,6 @@
 """Read any audio or video file as mono at one rate, in pieces of bounded length."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from voxtraits.audio.samples import Unusable, downmix, quietest_point
 MAX_HOURS = 12
 CLIPPING_LEVEL = 0.999
 MIN_TAIL_SECONDS = 1.0
+MAX_OGG_PAGE_BYTES = 65307
 # Lossy formats misstate their length a little. Beyond both margins, the file is cut off.
 MISSING_SHARE, MISSING_SECONDS = 0.05, 0.25
 
@@ -94,7 +96,7 @@ class Decoder:
             raise Unusable("ends before its segment starts" if self.start else "decodes to nothing")
         if expected - reached > max(MISSING_SHARE * (expected - self.start), MISSING_SECONDS):
             raise Unusable(f"is cut off: it ends at {reached:.1f} s instead of {expected:.1f} s")
-        if damaged:
+        if _ends_early(self.path, damaged):
             raise Unusable(f"is cut off or damaged at about {reached:.1f} s")
 
     def _measure(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
@@ -121,6 +123,19 @@ class Decoder:
             yield resampler.resample_chunk(block)
         if resampler:
             yield resampler.resample_chunk(block[:0], last=True)
+
+
+def _ends_early(path: str, damaged: bool) -> bool:
+    """FFmpeg calls a streamed WAV damaged for its placeholder size, and accepts a cut-off Ogg."""
+    with open(path, "rb") as file:
+        head = file.read(8)
+        file.seek(max(os.path.getsize(path) - MAX_OGG_PAGE_BYTES, 0))
+        tail = file.read()
+    if head.startswith(b"OggS"):
+        page = tail[tail.rfind(b"OggS\0") :]
+        return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
+    size = int.from_bytes(head[4:], "little")
+    return damaged and not (head.startswith(b"RIFF") and (size <= 36 or size >= 0x7FFF0000))
 
 
 def cut_at_pauses(

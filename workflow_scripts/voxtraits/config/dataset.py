@@ -25,7 +25,7 @@ KEYS = {
     ],
 }
 
-DEMO = {
+DEMO: dict[str, Any] = {
     "traits": BIG_FIVE,
     "labelling": "synthetic",
     "preprocess": {
@@ -38,7 +38,7 @@ DEMO = {
     },
     "anomaly": {"column": "group", "normal": "typical", "features": ["egemaps"], "draws": 10},
 }
-SPC = {"labels": "rater_majority", "labelling": "perceived", "style": "natural"}
+SPC: dict[str, Any] = {"labels": "rater_majority", "labelling": "perceived", "style": "natural"}
 
 
 class Questionnaire(Section):
@@ -73,7 +73,7 @@ class Anomaly(Section):
     normal: str | None = None
     """The normal class. All others are anomalies."""
     features: list[str] | None = None
-    """Also `bf5` and `bf55`. Default: the dataset's feature sets that are not fused or augmented."""
+    """Also `bf5` and `bf55`. Default: the dataset's sets, without fusion or augmentation."""
     protocols: list[Literal["speaker", "published"]] = Field(["speaker"], min_length=1)
     """`published` leaks, and is only for comparison with the paper."""
     draws: int = Field(60, ge=2, le=10_000)
@@ -94,7 +94,7 @@ class Dataset(Section):
     pattern: str | None = None
     """For `folder`, such as `"{speaker}/{session}_{n}.wav"`. Every field becomes a column."""
     recordings: Path | None = None
-    """For `table`: `file` and `speaker`; optionally `clip`, `session`, `start`, `end`, covariates."""
+    """For `table`: `file`, `speaker`, and maybe `clip`, `session`, `start`, `end`, covariates."""
     scores: Path | None = None
     """Scores by `speaker`, `file` or `clip`, optionally with `rater`. Default: in `recordings`."""
     columns: dict[str, str] = {}
@@ -114,7 +114,7 @@ class Dataset(Section):
     high: dict[str, str] = {}
     """The high value of a two-valued trait. Default: high, true, yes, or the larger number."""
     raters: Literal["auto", "same", "varying"] = "auto"
-    """Whether a rater id is one person throughout. `auto`: yes, if each has a row for every clip."""
+    """Whether a rater id is one person throughout. `auto`: if each has a row for every clip."""
     covariates: list[str] | None = None
     """Possible confounds. Default: `gender`, `sex` and `status`, where present."""
     preprocess: Preprocess = Field(default_factory=Preprocess)
@@ -122,7 +122,7 @@ class Dataset(Section):
     max_excluded: Share = 0.2
     """Stop when a larger share of the recordings is excluded."""
     feature_tables: dict[str, Path] = {}
-    """Your own features by name, as Parquet, CSV or xlsx: a `clip` or `file` column, then numbers."""
+    """Own features by name, as Parquet, CSV or xlsx: a `clip` or `file` column, then numbers."""
     features: list[str] | None = None
     """Feature sets for this dataset, instead of the top-level list."""
     anomaly: Anomaly | None = None

@@ -27,9 +27,11 @@ class Study(Section):
     """The corpora by name. With none, the synthetic demo corpus runs."""
     features: list[str] = Field(DEFAULT_FEATURES, min_length=1)
     """`egemaps`, `compare`, `is12`, `prosody`, `trillsson`, an encoder or a feature table.
-    `+` fuses. `@time_warp`, `@time_mask`, `@frequency_mask` or `@augmented` adds training copies."""
+    `+` fuses. `@time_warp`, `@time_mask`, `@frequency_mask` or `@augmented` adds copies."""
     models: list[str] = Field(["ridge", "svm"], min_length=1)
     """`ridge`, `svm`, `forest`, `knn`, `logistic`, `asymmetric_ae`, `stacked_ae` or `cnn`."""
+    model_features: dict[str, list[str]] = {}
+    """Run a model on only some of the feature sets, such as `{logistic: [prosody]}`."""
     sample_rate: int = Field(16000, ge=8000, le=48000)
     """The one rate at which all audio is processed, in Hz."""
     encoders: dict[str, EncoderSettings] = Field({}, validate_default=True)
@@ -180,6 +182,10 @@ def _check_names(study: Study) -> Iterator[str]:
     for model in [*study.models, *(study.evaluation.audit_models or [])]:
         if model not in MODELS:
             yield f"Unknown model '{model}'. {suggest(model, MODELS)}"
+    listed = [*study.features, *(name for dataset in datasets for name in dataset.features or [])]
+    for model, names in study.model_features.items():
+        if model not in MODELS or not set(names) <= set(listed):
+            yield f"model_features.{model} must name a model, and feature sets under 'features'."
     yield from _check_features(study, study.features, tables)
     for dataset in datasets:
         yield from _check_features(study, dataset.features or [], list(dataset.feature_tables))

@@ -1,7 +1,7 @@
 """A synthetic corpus of vowel-like voices with planted traits. It says nothing about people.
 
 Extraversion is in the loudness dynamics, agreeableness in the pitch range, conscientiousness
-in the rate and neuroticism in the pitch level. Openness is noise. One speaker in six has an
+in the rate and neuroticism in the pitch level. Openness is noise. One speaker in three has an
 atypical, breathy voice, and one recording is ruined by noise.
 """
 
@@ -29,7 +29,7 @@ def write_demo(folder: Path, speakers: int, seed: int = 0) -> None:
     traits = sides * rng.uniform(0.5, 1, sides.shape)
     names, recordings = [f"synthetic{number:03}" for number in range(speakers)], []
     for number, name in enumerate(names):
-        female, atypical = number % 2 == 0, number % 12 < 2
+        female, atypical = number % 2 == 0, number % 6 < 2
         for take in range(UTTERANCES):
             samples = utterance(traits[number], female, atypical, rng)
             if take == 0:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from voxtraits.config.dataset import Dataset
@@ -87,11 +88,12 @@ def contradictions(recordings: Sequence[Recording], places: Sequence[str]) -> Pr
             by_path[recording.path].append(row)
         if first != row and not (recording.path and recordings[first].path == recording.path):
             problems.append(
-                f"{places[row]}: clip '{recording.id}' is also at {places[first]}. Give each its own id."
+                f"{places[row]}: clip '{recording.id}' is also at {places[first]}. "
+                "Give each its own id."
             )
     for rows in by_path.values():
         rows.sort(key=lambda row: recordings[row].start or 0)
-        for before, after in zip(rows, rows[1:], strict=False):
+        for before, after in pairwise(rows):
             a, b = recordings[before], recordings[after]
             if (b.start or 0) < (a.end or math.inf) or a.id == b.id:
                 clash = f"is under speaker '{b.speaker}' here and '{a.speaker}'"

@@ -136,7 +136,7 @@ def _values(dataset: Dataset, trait: str, table: Table) -> tuple[list[float], st
     if high not in found or len(found) != 2:
         raise InputError(
             f"{table.path}: {trait} has the values {', '.join(sorted(found)[:10])}. For a column "
-            f"of two values, say which is high, as in 'high: {{{trait}: {max(found, default='')}}}'."
+            f"of two values, say which is high: 'high: {{{trait}: {max(found, default='')}}}'."
         )
     values = [math.nan if cell in MISSING else float(cell == high) for cell in cells]
     return values, f"high is '{high}', low is '{(found - {high}).pop()}'"

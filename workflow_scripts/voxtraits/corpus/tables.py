@@ -19,7 +19,21 @@ from voxtraits.names import slug
 
 MAX_MEGABYTES = 500
 MAX_TITLE_ROWS = 50
-MISSING = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "#null!", "none", ".", "-", "–", "?"}
+MISSING = {
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "n.a.",
+    "nan",
+    "null",
+    "#null!",
+    "none",
+    ".",
+    "-",
+    "\N{EN DASH}",
+    "?",
+}
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)

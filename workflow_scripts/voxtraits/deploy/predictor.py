@@ -100,9 +100,11 @@ class Predictor:
         table = sums.div(sums["seconds"], axis=0).reset_index()
         for trait, rows in table.groupby("trait"):
             model, margin = self.models[str(trait)], rows["margin"].to_numpy()
-            ranks = [model.reference.searchsorted(margin, side) for side in ("left", "right")]  # type: ignore[call-overload]
+            ranks = [model.reference.searchsorted(margin, side) for side in ("left", "right")]
             table.loc[rows.index, "probability"] = model.pipeline.probability(margin).round(6)
-            table.loc[rows.index, "percentile"] = (50 * sum(ranks) / len(model.reference)).round(1)
+            table.loc[rows.index, "percentile"] = np.round(
+                50 * np.add(*ranks) / len(model.reference), 1
+            )
         notes = {
             "synthetic model": pd.Series(self.manifest.synthetic, table.index),
             "sounds unlike the training data": table["odd_sound"] >= 0.5,

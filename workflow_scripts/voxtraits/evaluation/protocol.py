@@ -109,7 +109,7 @@ def tune(learner: Learner, task: Task, roles: np.ndarray) -> Tuned:
             "chosen": np.arange(len(params)) == best,
         }
     )
-    winner = params[best] | ({"threshold": float(cuts[best])} if regresses else {})
+    winner: dict[str, Any] = params[best] | ({"threshold": float(cuts[best])} if regresses else {})
     augmentation, keep = winner.pop("augmentation", None), winner.pop("keep", None)
     preparer, train = _prepare(learner, task, roles != TEST, augmentation, keep)
     model = learner.model(**winner).fit(

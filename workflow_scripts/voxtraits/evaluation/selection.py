@@ -25,8 +25,7 @@ def choose(searches: Tables) -> pd.DataFrame:
 def follow(choices: pd.DataFrame, tables: Tables) -> pd.DataFrame:
     """Each outer fold's rows from the table of what was chosen in that fold."""
     parts = [
-        tables[key].merge(chosen[PLACE])  # type: ignore[index]
-        for key, chosen in choices.groupby(["features", "model"])
+        tables[key].merge(chosen[PLACE]) for key, chosen in choices.groupby(["features", "model"])
     ]
     return pd.concat(parts).sort_values(PLACE, kind="stable", ignore_index=True)
 

@@ -57,7 +57,7 @@ class Learner:
     def model(self, **params: Any) -> Model:
         model: Model = load(MODELS[self.name])(**params)
         shared = {
-            "class_weight": "balanced" if self.class_weight else None,
+            "balanced": self.class_weight,
             "random_state": self.seed,
         }
         model.set_params(**{k: v for k, v in shared.items() if k in model.get_params()})

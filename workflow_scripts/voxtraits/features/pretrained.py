@@ -27,7 +27,7 @@ def locate(model: str, revision: str | None = None) -> tuple[Path, str]:
         return Path(model), found
 
     from huggingface_hub import snapshot_download, try_to_load_from_cache
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
         if revision and re.fullmatch(r"[0-9a-f]{40}", revision):

@@ -55,7 +55,7 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
         dropout: float = 0.2,
         label_weight: float = 100,
         warm_up: int = 10,
-        class_weight: str | None = "balanced",
+        balanced: bool = True,
         random_state: int = 0,
     ) -> None:
         self.widths = widths
@@ -66,7 +66,7 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
         self.dropout = dropout
         self.label_weight = label_weight
         self.warm_up = warm_up
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.random_state = random_state
 
     def transform(self, X: Any) -> np.ndarray:
@@ -99,7 +99,7 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
         depth = 1 + int(np.argmax([uar for uar, _ in outcomes]))
         self.sizes_, self.layers_ = np.array(sizes[: depth + 1]), np.concatenate(layers[:depth])
         svm = self._classifier(outcomes[depth - 1][1])
-        vars(self).update({name: getattr(svm, name) for name in KernelModel.state})
+        _copy_state(svm, self)
 
     @property
     def _weight(self) -> float:
@@ -133,7 +133,7 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
 
     def _classifier(self, coded: Rows) -> Svm:
         gamma = 0.25 / (coded.x.var(axis=0).sum() + 1e-12)
-        return Svm(gamma=gamma, class_weight=self.class_weight).fit(coded.x, coded.y)
+        return Svm(gamma=gamma, balanced=self.balanced).fit(coded.x, coded.y)
 
     def _encode(self, x: np.ndarray) -> np.ndarray:
         rest = self.layers_
@@ -146,7 +146,7 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
 
     def _score(self, x: np.ndarray) -> np.ndarray:
         svm = Svm()
-        vars(svm).update({name: getattr(self, name) for name in KernelModel.state})
+        _copy_state(self, svm)
         return svm._score(self._encode(x))
 
 
@@ -163,7 +163,7 @@ class StackedAutoencoder(AsymmetricAutoencoder):
         learning_rate: float = 0.001,
         batch_size: int = 128,
         dropout: float = 0.2,
-        class_weight: str | None = "balanced",
+        balanced: bool = True,
         random_state: int = 0,
     ) -> None:
         self.widths = widths
@@ -172,7 +172,7 @@ class StackedAutoencoder(AsymmetricAutoencoder):
         self.learning_rate = learning_rate
         self.batch_size = batch_size
         self.dropout = dropout
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.random_state = random_state
 
     @property
@@ -181,6 +181,11 @@ class StackedAutoencoder(AsymmetricAutoencoder):
 
     def _merit(self, epoch: int, loss: float, j: float) -> float:
         return -loss
+
+
+def _copy_state(source: Model, target: Model) -> None:
+    for name in KernelModel.state:
+        setattr(target, name, getattr(source, name))
 
 
 def _moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

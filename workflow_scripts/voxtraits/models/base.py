@@ -41,9 +41,9 @@ def candidates(grid: Grid) -> list[dict[str, Any]]:
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
-def class_weights(y: np.ndarray, class_weight: str | None) -> np.ndarray:
+def class_weights(y: np.ndarray, balanced: bool) -> np.ndarray:
     """The weight of class 0 and of class 1."""
-    return len(y) / (2 * np.bincount(y)) if class_weight == "balanced" else np.ones(2)
+    return len(y) / (2 * np.bincount(y)) if balanced else np.ones(2)
 
 
 class Model(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -27,7 +27,7 @@ class Cnn(Model):
         learning_rate: float = 0.001,
         batch_size: int = 128,
         dropout: float = 0.2,
-        class_weight: str | None = "balanced",
+        balanced: bool = True,
         random_state: int = 0,
     ) -> None:
         self.epochs = epochs
@@ -35,7 +35,7 @@ class Cnn(Model):
         self.learning_rate = learning_rate
         self.batch_size = batch_size
         self.dropout = dropout
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.random_state = random_state
 
     def history(self) -> list[dict[str, Any]]:
@@ -53,7 +53,7 @@ class Cnn(Model):
         require_memory(12 * train.x.size, "The network", "augment.copies")
         held, rng = hold_out(train, self.random_state), np.random.default_rng(self.random_state)
         x, y = tensor(train.x[~held]), tensor(train.y[~held])
-        weights = class_weights(train.y, self.class_weight)[train.y]
+        weights = class_weights(train.y, self.balanced)[train.y]
         weight, y_held, weight_held = map(tensor, (weights[~held], train.y[held], weights[held]))
 
         def validate() -> float:
@@ -90,11 +90,13 @@ class Cnn(Model):
         saved = tensor(self.weights_).split([value.numel() for value in state])
         for value, part in zip(state, saved, strict=True):
             value.copy_(part.view_as(value))
-        return _logits(network, x)
+        # In double precision, a row's score does not depend on the rows beside it.
+        return _logits(network.double(), x)
 
 
 @torch.no_grad()
 def _logits(network: nn.Module, x: np.ndarray) -> np.ndarray:
     network.eval()
-    logits = torch.cat([network(chunk)[:, 0] for chunk in tensor(x).split(CHUNK_ROWS)])
+    rows = tensor(x).to(next(network.parameters()).dtype)
+    logits = torch.cat([network(chunk)[:, 0] for chunk in rows.split(CHUNK_ROWS)])
     return logits.cpu().numpy().astype(float)

@@ -20,12 +20,12 @@ class Forest(Model):
         self,
         trees: int = 250,
         depth: int | None = None,
-        class_weight: str | None = "balanced",
+        balanced: bool = True,
         random_state: int = 0,
     ) -> None:
         self.trees = trees
         self.depth = depth
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.random_state = random_state
 
     def sweep(self, train: Rows, test: np.ndarray, grid: Grid) -> Iterator[Trial]:
@@ -45,7 +45,7 @@ class Forest(Model):
         """On 0/1 labels, squared error picks the same splits as Gini, with less bookkeeping."""
         x, y = np.asfortranarray(train.x, dtype=np.float32), train.y.astype(float)
         rng = np.random.RandomState(self.random_state)
-        chances = class_weights(train.y, self.class_weight)[train.y] / len(y)
+        chances = class_weights(train.y, self.balanced)[train.y] / len(y)
         learner = DecisionTreeRegressor(max_depth=depth, max_features="sqrt", random_state=rng)
         trees = []
         with config_context(assume_finite=True, skip_parameter_validation=True):

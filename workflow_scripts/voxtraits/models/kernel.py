@@ -76,7 +76,7 @@ class KernelModel(Model):
             mapping = Nystroem(gamma=value, n_components=LANDMARKS, random_state=0)
             linear = self._solve_linear(mapping.fit_transform(train.x), train, penalties)
             back = mapping.normalization_.T
-            yield gamma, mapping.components_, ((p, back @ w, b, n) for p, w, b, n in linear)  # noqa: B023
+            yield gamma, mapping.components_, ((p, back @ w, b, n) for p, w, b, n in linear)
 
     def _solve_exact(
         self, kernel: np.ndarray, train: Rows, path: list[float]

@@ -13,9 +13,9 @@ class Knn(Model):
 
     state = ("rows_", "votes_")
 
-    def __init__(self, k: int = 5, class_weight: str | None = "balanced") -> None:
+    def __init__(self, k: int = 5, balanced: bool = True) -> None:
         self.k = k
-        self.class_weight = class_weight
+        self.balanced = balanced
 
     def sweep(self, train: Rows, test: np.ndarray, grid: Grid) -> Iterator[Trial]:
         self._fit(train)
@@ -25,7 +25,7 @@ class Knn(Model):
 
     def _fit(self, train: Rows) -> None:
         self.rows_ = train.x
-        self.votes_ = (class_weights(train.y, self.class_weight) * [-1, 1])[train.y]
+        self.votes_ = (class_weights(train.y, self.balanced) * [-1, 1])[train.y]
 
     def _score(self, x: np.ndarray) -> np.ndarray:
         return self._leads(x, self.k)[:, -1]

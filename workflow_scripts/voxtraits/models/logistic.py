@@ -9,12 +9,14 @@ from voxtraits.models.base import Model, Rows
 class Logistic(Model):
     state = ("weights_", "intercept_")
 
-    def __init__(self, C: float = 1.0, class_weight: str | None = "balanced") -> None:
+    def __init__(self, C: float = 1.0, balanced: bool = True) -> None:
         self.C = C
-        self.class_weight = class_weight
+        self.balanced = balanced
 
     def _fit(self, train: Rows) -> None:
-        model = LogisticRegression(C=self.C, class_weight=self.class_weight, max_iter=1000)
+        model = LogisticRegression(
+            C=self.C, class_weight="balanced" if self.balanced else None, max_iter=1000
+        )
         model.fit(train.x, train.y)
         self.weights_, self.intercept_ = model.coef_[0], float(model.intercept_[0])
 

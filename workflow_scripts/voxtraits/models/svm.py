@@ -17,17 +17,15 @@ MAX_ITERATIONS = 1_000_000
 class Svm(KernelModel):
     penalty = "C"
 
-    def __init__(
-        self, C: float = 1.0, gamma: float | str = "auto", class_weight: str | None = "balanced"
-    ) -> None:
+    def __init__(self, C: float = 1.0, gamma: float | str = "auto", balanced: bool = True) -> None:
         self.C = C
         self.gamma = gamma
-        self.class_weight = class_weight
+        self.balanced = balanced
 
     def _solve_exact(
         self, kernel: np.ndarray, train: Rows, path: list[float]
     ) -> Iterator[Solution]:
-        weights = class_weights(train.y, self.class_weight)
+        weights = class_weights(train.y, self.balanced)
         bounded = True
         for C in path:
             # Once no coefficient is at its bound, a larger C has the same solution.
@@ -50,6 +48,8 @@ class Svm(KernelModel):
 
     def _solve_linear(self, x: np.ndarray, train: Rows, path: list[float]) -> Iterator[Solution]:
         for C in path:
-            svm = LinearSVC(C=C, class_weight=self.class_weight, dual=False).fit(x, train.y)
+            svm = LinearSVC(
+                C=C, class_weight="balanced" if self.balanced else None, dual=False
+            ).fit(x, train.y)
             capped = bool(svm.n_iter_ >= svm.max_iter)
             yield {"C": C}, svm.coef_[0], float(svm.intercept_[0]), {"capped": capped}

@@ -34,7 +34,7 @@ def findings(
     if rest := [trait for trait in uars.index if trait not in found]:
         yield f"There is no evidence that the voice predicts {with_uars(rest)} better than chance."
     if constant := list(uars.index[uars["one_class"]]):
-        yield f"For {listing(map(names.__getitem__, constant))}, the model gives everyone one class."
+        yield f"For {listing(names[t] for t in constant)}, the model gives everyone one class."
     if confounds is not None:
         yield from _confounds(names, confounds, found)
     if "icc" in labels:
@@ -68,8 +68,8 @@ def _confounds(names: Mapping[str, str], table: pd.DataFrame, found: list[str]) 
             yield f"For {named(unclear)}, the voice is not shown to beat the covariates."
     if traits := significant("recording"):
         yield (
-            f"Recording properties alone (duration, level, clipping, channels, sample rate) predict "
-            f"{named(traits)} better than chance, so recording conditions may play a part."
+            f"Recording properties alone (duration, level, clipping, channels, sample rate) "
+            f"predict {named(traits)} better than chance, so the conditions may play a part."
         )
     if traits := significant("sample_rate"):
-        yield f"The original sample rate goes with the labels of {named(traits)}, which is a confound."
+        yield f"The original sample rate goes with {named(traits)}, which is a confound."

@@ -7,9 +7,9 @@ from voxtraits.config.study import Study
 from voxtraits.report.findings import listing
 
 FEATURES = {
-    "egemaps": "the 88 eGeMAPS functionals (Eyben et al. 2016), from openSMILE",
-    "compare": "the 6,373 ComParE functionals, from openSMILE",
-    "is12": "the Interspeech 2012 functionals, from openSMILE",
+    "egemaps": "the 88 eGeMAPS functionals (openSMILE; Eyben et al. 2016)",
+    "compare": "the 6,373 ComParE functionals (openSMILE)",
+    "is12": "the Interspeech 2012 functionals (openSMILE)",
     "prosody": "24 prosodic features from Praat (Mohammadi and Vinciarelli 2012)",
     "trillsson": "TRILLsson embeddings",
 }
@@ -42,7 +42,8 @@ def _audio(study: Study, dataset: Dataset) -> Iterator[str]:
         "screen": f"excluded if their RMS was above {settings.max_rms} of full scale",
         "denoise": "denoised by non-stationary spectral gating",
         "normalize": "peak-normalised",
-        "trim": f"trimmed of ends below {settings.trim_db:g} dB for over {settings.trim_seconds:g} s",
+        "trim": f"trimmed of ends below {settings.trim_db:g} dB "
+        f"for over {settings.trim_seconds:g} s",
         "concatenate": f"joined within conversations into clips of {low:g} to {high:g} s",
     }
     yield f"Recordings were {listing(steps[step] for step in settings.steps())}."
@@ -56,7 +57,8 @@ def _describe(part: str, dataset: Dataset, recipes: Mapping[str, Mapping[str, ob
     options = recipes[part]
     layers = f"the first {options['layers']} layers" if options["layers"] else "every layer"
     units = "feed-forward units" if options["pool"] == "feed_forward" else "hidden states"
-    return f"time-averaged {units} of {layers} of {options['model']} (revision {str(options['revision'])[:7]})"
+    revision = str(options["revision"])[:7]
+    return f"time-averaged {units} of {layers} of {options['model']} (revision {revision})"
 
 
 def _evaluation(study: Study) -> Iterator[str]:
@@ -66,8 +68,8 @@ def _evaluation(study: Study) -> Iterator[str]:
         outer = f"a test set of {settings.test_share:.0%} of the speakers"
     repeats = f", repeated {settings.repeats} times" if settings.repeats > 1 else ""
     yield (
-        f"The models ({', '.join(study.models)}) were evaluated by {outer}{repeats}, with no speaker "
-        f"on both sides and with traits and gender stratified (seed {settings.seed})."
+        f"The models ({', '.join(study.models)}) were evaluated by {outer}{repeats}, "
+        f"with no speaker on both sides and traits and gender stratified (seed {settings.seed})."
     )
     reduced = f", {settings.reduce.method.upper()}" if settings.reduce else ""
     used = f"{settings.inner_splits} of " if settings.inner_splits else ""

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -19,7 +21,7 @@ WIDTH_INCHES = 7.0
 
 matplotlib.rcParams.update(
     {
-        "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+        "axes.prop_cycle": f"cycler(color={COLOURS})",
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 9,
@@ -98,12 +100,13 @@ class Canvas:
 
 def legend(figure: Figure, columns: int = 4) -> None:
     """One legend below the figure, with each label once."""
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     if entries:
-        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+        below: Any = "outside lower center"
+        figure.legend(entries.values(), entries, loc=below, ncols=columns)
 
 
 def diagonal(axes: Axes, label: str) -> None:

@@ -1,4 +1,4 @@
-"""Run one step: python -m voxtraits.steps CALL FILES, both JSON from the rule's params."""
+"""Run one step: python -m voxtraits.steps FILES CALL, both JSON from the rule's params."""
 
 import errno
 import json
@@ -15,7 +15,7 @@ from voxtraits.registry import load
 MARK = "Error: "
 
 
-def run(call: dict[str, object], files: dict[str, dict[str, str]]) -> None:
+def run(files: dict[str, dict[str, str]], call: dict[str, object]) -> None:
     """Outputs get their names only once all of them are whole."""
     outputs = {name: Path(path) for name, path in files["output"].items()}
     partial = {

@@ -20,6 +20,12 @@ from voxtraits.plan import Plan, make_plans
 
 Setting = Any  # A value, or a function of the wildcards that returns one.
 MAX_THREADS = 16
+# One BLAS thread keeps the numbers the same on any number of cores. The allocator keeps large
+# blocks for reuse, instead of getting fresh pages from the system for every array.
+ENVIRONMENT = (
+    "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "
+    "MALLOC_MMAP_THRESHOLD_=268435456 MALLOC_TRIM_THRESHOLD_=268435456"
+)
 
 
 def prepare(files: list[str], config: dict[str, Any]) -> tuple[Study, dict[str, Plan]]:
@@ -38,8 +44,11 @@ def stop(message: str) -> None:
     os._exit(1)
 
 
-def command(conda: bool) -> str:
-    """How every rule runs its step. One BLAS thread keeps the numbers the same on any cores."""
+def launcher(conda: bool, *, threaded: bool = False) -> Callable[..., str]:
+    """The command that starts a step on a rule's named files, and on its threads if `threaded`.
+
+    Inputs named `after` only order jobs. Nothing in this command causes a rerun.
+    """
     python = shlex.quote(sys.executable)
     if conda:
         # The environment is to see this package, but not the packages installed beside it.
@@ -48,11 +57,14 @@ def command(conda: bool) -> str:
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(PACKAGE)
         python = f"PYTHONPATH={shlex.quote(str(link.parent))} python"
-    return (
-        "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "
-        "MALLOC_MMAP_THRESHOLD_=268435456 MALLOC_TRIM_THRESHOLD_=268435456 "
-        f"{python} -P -m voxtraits.steps"
-    )
+
+    def launch(wildcards: Any, input: Any, output: Any, threads: int) -> str:
+        arguments = {name: paths for name, paths in input.items() if name != "after"}
+        arguments |= {"threads": threads} if threaded else {}
+        files = json.dumps({"arguments": arguments, "output": dict(output.items())})
+        return f"{ENVIRONMENT} {python} -P -m voxtraits.steps {shlex.quote(files)}"
+
+    return launch
 
 
 def step(
@@ -73,19 +85,6 @@ def step(
 
 
 _code = cache(code_digest)
-
-
-def files(wildcards: Any, input: Any, output: Any, threads: int) -> str:
-    """A rule's named inputs and outputs. Inputs named with a leading `after` only order jobs."""
-    arguments = {name: paths for name, paths in input.items() if not name.startswith("after")}
-    return json.dumps({"arguments": arguments, "output": dict(output.items())})
-
-
-def parallel_files(wildcards: Any, input: Any, output: Any, threads: int) -> str:
-    """The same for a step that takes `threads`, whose number must not cause a rerun."""
-    content = json.loads(files(wildcards, input, output, threads))
-    content["arguments"]["threads"] = threads
-    return json.dumps(content)
 
 
 def shard_threads(plans: Mapping[str, Plan], cores: int | None) -> Callable[[Any], int]:

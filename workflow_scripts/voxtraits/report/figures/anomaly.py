@@ -20,7 +20,9 @@ def _curves(canvas: Canvas, title: str, table: pd.DataFrame, **labels: str) -> P
     figure, axes = canvas.panels(f"{title} (± SD over draws)", len(setups), columns=4, sharey=True)
     for number, (panel, (setup, rows)) in enumerate(zip(axes, setups, strict=True)):
         for detector, line in rows.groupby("detector", sort=False):
-            panel.plot(line[x], line[y], label=detector, linewidth=1.2)
+            panel.plot(
+                line[x], line[y], ".-" if len(line) < 20 else "-", label=detector, linewidth=1.2
+            )
             band = (line[y] - line["sd"]).clip(0), (line[y] + line["sd"]).clip(upper=1)
             panel.fill_between(line[x], *band, alpha=0.12, linewidth=0)
         if y == "auc":

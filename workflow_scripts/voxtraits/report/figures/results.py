@@ -143,9 +143,8 @@ def calibration(canvas: Canvas, predictions: pd.DataFrame) -> Plot:
         curve, error = calibration_curve(rows), calibration_error(rows)
         sizes = 4 + 120 * curve["clips"] / len(rows)
         axes.scatter(curve["probability"], curve["high"], sizes, label="a bin, sized by its clips")
-        axes.text(0, 0.92, f"ECE {error:.3f}")
         diagonal(axes, "perfect")
-        axes.set_xlabel("Probability")
+        axes.set_xlabel(f"Probability\nECE {error:.3f}")
         tables.append(curve.assign(trait=trait, ece=error))
     figure.axes[0].set_ylabel("Share that is high")
     legend(figure)
@@ -165,6 +164,6 @@ def explanation(canvas: Canvas, explanation: pd.DataFrame) -> Plot:
         right.barh(rows["feature"], rows["correlation"], color="C1")
         right.axvline(0, color="0.4", linewidth=0.8)
         right.set(xlim=(-1, 1), yticks=[])
-    axes[-2].set_xlabel("Held-out AUC lost when shuffled (± SD)")
+    axes[-2].set_xlabel("Held-out r lost when shuffled (± SD)")
     axes[-1].set_xlabel("Rank correlation over speakers")
     return figure, top

@@ -1,4 +1,4 @@
-"""Names and look-ups that several stages share."""
+# Names and look-ups that several stages share.
 
 EVALUATION = STUDY.evaluation
 SPLITTING = EVALUATION.model_dump(include=set(Splitting.model_fields))
@@ -63,16 +63,16 @@ def arrays(dataset, feature_sets, traits=()):
 
 def fits(folder, w, features=None, traits=None, models=None):
     """One file for each feature set, trait and model of a dataset."""
-    return expand(
-        f"results/{w.dataset}/{folder}/{{features}}/{{trait}}/{{model}}.csv",
-        features=features or plan(w).features,
-        trait=traits or plan(w).traits,
-        model=models or plan(w).models,
-    )
+    return [
+        f"results/{w.dataset}/{folder}/{name}/{trait}/{model}.csv"
+        for name, model in plan(w).pipelines
+        for trait in traits or plan(w).traits
+        if name in (features or [name]) and model in (models or [model])
+    ]
 
 
 def selected(folder, w):
-    return fits(folder, w, features=["selected"], models=["selected"])
+    return [f"results/{w.dataset}/{folder}/selected/{t}/selected.csv" for t in plan(w).traits]
 
 
 def learner(model):

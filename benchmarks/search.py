@@ -1,0 +1,51 @@
+"""The thesis's search for one trait, against GridSearchCV with the same grids, on a core."""
+
+import numpy as np
+import pandas as pd
+from common import cpu_seconds, data
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+from voxtraits.config.study import load_study
+from voxtraits.evaluation.protocol import tune
+from voxtraits.evaluation.splits import TEST, make_folds
+from voxtraits.evaluation.task import Learner, Task
+
+THEIRS = {
+    "svm": SVC(),
+    "forest": RandomForestClassifier(random_state=0),
+    "knn": KNeighborsClassifier(),
+}
+NAMES = {"trees": "n_estimators", "depth": "max_depth", "k": "n_neighbors"}
+
+threadpool_limits(1)
+study = load_study(["examples/lampe2023.yaml"])
+x = pd.read_csv(data() / "spc-reference/egemaps.csv", index_col=0)
+labels = pd.read_csv(data() / "spc-reference/majority_labels.csv", index_col=0).loc[x.index]
+speakers = pd.read_csv(data() / "spc/Metadata/Metadata.csv", index_col=0)["Speaker_ID"]
+clips = pd.DataFrame({"speaker": speakers, "label": labels["extraversion"], "target": np.nan})
+task = Task(clips.loc[x.index].reset_index(names="clip"), x.to_numpy())
+roles = task.roles(
+    make_folds(task.clips, ["label"], study.evaluation).set_index("speaker")["inner"]
+)
+train, totals = roles != TEST, np.zeros(2)
+for name, model in THEIRS.items():
+    grid = getattr(study.grids, name).model_dump()
+    ours, tuned = cpu_seconds(tune, Learner(name, grid, class_weight=False), task, roles)
+    search = GridSearchCV(
+        Pipeline([("scale", StandardScaler()), ("model", model)]),
+        {f"model__{NAMES.get(key, key)}": values for key, values in grid.items()},
+        scoring="balanced_accuracy",
+        cv=PredefinedSplit(roles[train]),
+    )
+    theirs, _ = cpu_seconds(search.fit, task.x[train], task.y[train])
+    gap = np.abs(
+        np.sort(tuned.search["mean"]) - np.sort(search.cv_results_["mean_test_score"])
+    ).max()
+    print(f"{name}: {ours:.1f} s against {theirs:.1f} s; sorted scores differ by at most {gap:.4f}")
+    totals += ours, theirs
+print(f"Whole search: {totals[1] / totals[0]:.1f} times as fast")

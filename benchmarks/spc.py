@@ -1,0 +1,71 @@
+"""The default run on the SPC: its overhead over bare extraction, a no-op, and `predict`."""
+
+import sys
+
+import pandas as pd
+from common import data, measure, run, spc_files, workspace
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1"}
+CLIPS = 100
+
+
+def bare(names):
+    """Just the extractors over the first clips. Prints the seconds after the imports."""
+    import time
+
+    import soundfile
+    import soxr
+    from voxtraits.features.extract import Recipe
+
+    recipes = {
+        "egemaps": Recipe("egemaps", {}),
+        "whisper": Recipe("encoder", {"model": "openai/whisper-base"}),
+    }
+    extractors = [recipes[name].extractor for name in names]
+    start = time.process_time()
+    for file in spc_files()[:CLIPS]:
+        samples = soxr.resample(*soundfile.read(file, dtype="float32"), 16000)
+        for extractor in extractors:
+            extractor(samples, 16000)
+    with open("loop_seconds", "w") as record:
+        record.write(str(time.process_time() - start))
+
+
+def main():
+    folder, config = (
+        workspace("spc"),
+        {"datasets": {"spc": {"reader": "spc", "path": str(data() / "spc")}}},
+    )
+    whole = run(folder, config)
+    print(f"Default run: {whole}; cores {whole.cpu / whole.wall / 2:.0%} busy")
+    scores = pd.read_csv(folder / "results/spc/scores.csv").query("metric == 'uar'")
+    print(scores.groupby(["features", "model"])["estimate"].mean().round(3).to_string())
+    idle, version = (
+        run(folder, config),
+        measure(sys.executable, "-m", "snakemake", "--version", cwd=folder),
+    )
+    print(f"Nothing to do: {idle.wall:.1f} s, {idle.wall / version.wall:.1f} times --version")
+    statistics = run(
+        folder,
+        config,
+        "results/spc/scores.csv",
+        "results/spc/confounds.csv",
+        "--forcerun",
+        "select_pipeline",
+    )
+    print(f"Statistics: {statistics.cpu / whole.cpu:.1%} of the run's CPU time")
+    reference = measure(sys.executable, __file__, "egemaps", "whisper", cwd=folder, env=ONE_THREAD)
+    extraction = float((folder / "loop_seconds").read_text()) * len(spc_files()) / CLIPS
+    print(
+        f"Bare extraction, scaled from {CLIPS} clips: {extraction:.0f} s CPU; "
+        f"the run is {whole.cpu / extraction:.2f} times that"
+    )
+    command = ["-m", "voxtraits", "predict", "results/spc/model", *spc_files()[:CLIPS], "--csv"]
+    predicting = measure(sys.executable, *command, cwd=folder)
+    print(
+        f"predict on {CLIPS} clips: {predicting}; "
+        f"{predicting.cpu / reference.cpu:.2f} times bare extraction's CPU"
+    )
+
+
+bare(sys.argv[1:]) if sys.argv[1:] else main()

@@ -1,0 +1,11 @@
+# ChaLearn First Impressions. The video id stands in for the speaker, so a person who is in two
+# videos counts as two. Export the annotations to CSV, with a row for each file.
+datasets:
+  chalearn:
+    path: ../corpora/chalearn/videos
+    pattern: "{speaker}.{n}.mp4"
+    scores: ../corpora/chalearn/annotations.csv
+    columns: {file: VideoName}
+    scale: [0, 1]
+    labelling: perceived
+    style: natural

@@ -1,0 +1,14 @@
+# Fayet et al. 2017: journalists are normal, and all other speakers are anomalies.
+# The published protocol leaks, and is here only for comparison. See docs/anomalies.md.
+datasets:
+  spc:
+    reader: spc
+    path: ../corpora/spc
+    anomaly:
+      column: status
+      normal: J
+      features: [bf5, bf55, prosody, whisper]
+      protocols: [speaker, published]
+      draws: 60
+features: [prosody]
+models: [logistic]

@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from threadpoolctl import threadpool_limits
+from voxtraits.audio.store import AudioStore
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+threadpool_limits(1)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("VOXTRAITS_DATA"):
+        pytest.skip("VOXTRAITS_DATA, the folder of real corpora, is not set")
+    return Path(os.environ["VOXTRAITS_DATA"]).absolute()
+
+
+@pytest.fixture
+def store(tmp_path):
+    return AudioStore(tmp_path / "cache", 16000)

@@ -1,0 +1,114 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+from support import RATE, make_task, speech, voxtraits
+from voxtraits import InputError, load_model
+from voxtraits.corpus.demo import utterance
+from voxtraits.deploy.bundle import TraitModel, load_bundle, save_bundle
+from voxtraits.evaluation.protocol import tune
+from voxtraits.evaluation.task import Learner
+from voxtraits.registry import MODELS
+
+# Built from the synthetic demo. Every later release must open it and give these numbers.
+VERSION_1 = Path(__file__).parent / "format_1"
+GRIDS = {
+    "ridge": {"alpha": [1], "gamma": ["auto"]},
+    "svm": {"C": [1], "gamma": ["auto"]},
+    "knn": {"k": [3]},
+    "forest": {"trees": [5], "depth": [None]},
+    "logistic": {"C": [1]},
+    "cnn": {"epochs": [2]},
+}
+
+
+@pytest.fixture
+def voices(tmp_path):
+    for name, dynamics in (("flat", -1), ("lively", 1)):
+        (tmp_path / "audio" / name).mkdir(parents=True)
+        for take in range(2):
+            rng = np.random.default_rng(take)
+            samples = utterance(np.array([dynamics, 0, 0, 0, 0]), True, False, rng)
+            soundfile.write(tmp_path / f"audio/{name}/{take}.wav", rng.normal(samples, 0.002), RATE)
+    return tmp_path / "audio"
+
+
+def test_format_1_opens_and_gives_its_numbers():
+    _, models = load_bundle(VERSION_1)
+    expected = json.loads((VERSION_1 / "expected.json").read_text())
+    for trait, model in models.items():
+        margin = model.pipeline.margin(np.array(expected["features"]))
+        np.testing.assert_allclose(model.pipeline.probability(margin), expected[trait], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_model_survives_saving(tmp_path, name):
+    manifest, models = load_bundle(VERSION_1)
+    task = make_task(40)
+    learner = Learner(name, GRIDS.get(name, {"widths": [[4, 2]], "epochs": [2]}))
+    pipeline = tune(learner, task, pd.factorize(task.clips["speaker"])[0] % 2).pipeline
+    clip_sd = pipeline.preparer.clip_sd if np.isfinite(pipeline.preparer.clip_sd) else None
+    changes = {"model": name, "params": pipeline.model.get_params(), "clip_sd": clip_sd}
+    entry = models["extraversion"].entry.model_copy(update=changes)
+    manifest.traits = {"t": entry}
+    save_bundle(tmp_path, manifest, {"t": TraitModel(entry, pipeline, np.zeros(3))})
+    restored = load_bundle(tmp_path)[1]["t"].pipeline
+    np.testing.assert_allclose(restored.margin(3 * task.x), pipeline.margin(3 * task.x), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        (
+            "model.json",
+            lambda b: b.replace(b'"format_version": 1', b'"format_version": 99'),
+            "Upgrade",
+        ),
+        ("model.json", lambda b: b.replace(b"16000", b"8000"), "damaged"),
+        ("model.json", lambda b: b[:100], "damaged"),
+        ("weights.safetensors", lambda b: b[:-1] + bytes([b[-1] ^ 1]), "damaged"),
+    ],
+)
+def test_newer_and_damaged_models_are_refused(tmp_path, file, change, message):
+    shutil.copytree(VERSION_1, tmp_path / "model")
+    (tmp_path / "model" / file).write_bytes(change((VERSION_1 / file).read_bytes()))
+    with pytest.raises(InputError, match=message):
+        load_model(tmp_path / "model")
+
+
+def test_a_file_scores_the_same_alone_and_in_a_batch_with_a_bad_one(voices):
+    (voices / "flat/bad.wav").write_text("not audio")
+    model = load_model(VERSION_1)
+    batch, alone = model.predict(voices), model.predict(voices / "lively/1.wav")
+    assert batch[batch["file"] == alone["file"][0]].to_numpy().tolist() == alone.to_numpy().tolist()
+    assert "cannot be decoded" in batch[batch["trait"].isna()]["note"].item()
+
+
+def test_speakers_flags_and_marks(voices):
+    model = load_model(VERSION_1)
+    table = model.predict(voices, by="speaker", pattern="{speaker}/*").set_index(
+        ["trait", "speaker"]
+    )
+    flat, lively = table.loc["extraversion", ["probability", "percentile"]].to_numpy()
+    assert flat[0] < 0.5 < lively[0]
+    assert flat[1] < 50 < lively[1]
+    assert table["beats_chance"].groupby("trait").all().to_dict() == {
+        "extraversion": True,
+        "openness": False,
+    }
+    assert not table["note"].str.contains("unlike").any()
+    soundfile.write(voices / "odd.wav", np.sign(np.tile(speech(), 8)) * 0.9, RATE)
+    assert model.predict(voices / "odd.wav")["note"][0].count("unlike the training data") == 2
+
+
+def test_the_command_writes_csv_but_not_over_other_files(voices):
+    (voices / "scores.csv").write_text("speaker,score\n")
+    assert "holds no predictions" in voxtraits(
+        "predict", VERSION_1, ".", "--csv", "scores.csv", cwd=voices, ok=False
+    )
+    voxtraits("predict", VERSION_1, ".", "--by", "clip", "--csv", "out.csv", cwd=voices)
+    assert len(pd.read_csv(voices / "out.csv").dropna(subset="probability")) == 8

@@ -1,0 +1,145 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, roc_auc_score
+from support import make_task
+from voxtraits.config.learning import Splitting
+from voxtraits.evaluation.confounds import check_confounds, rates_go_with_labels
+from voxtraits.evaluation.inference import holm
+from voxtraits.evaluation.metrics import Bootstrap, calibration_error
+from voxtraits.evaluation.protocol import cross_validate
+from voxtraits.evaluation.scoring import comparison_table, published_table, score_row, score_table
+from voxtraits.evaluation.splits import make_folds
+from voxtraits.evaluation.task import Learner
+from voxtraits.report.findings import findings
+
+from benchmarks.calibration import Cell, trial
+
+SELECTED = ("selected", "selected")
+
+
+def evaluate(task):
+    folds = make_folds(task.clips, ["label"], Splitting())
+    return folds, cross_validate(Learner("ridge", {"alpha": [1], "gamma": ["auto"]}), task, folds)
+
+
+@pytest.fixture(scope="module")
+def predictions():
+    return evaluate(make_task(80, signal=0.8))[1].predictions
+
+
+@pytest.fixture(scope="module")
+def bootstrap(predictions):
+    return Bootstrap(predictions["speaker"], 300, 0)
+
+
+def test_estimates_equal_the_plain_route(predictions, bootstrap):
+    p = predictions.assign(score=predictions["score"].round(1))
+    folds = [fold for _, fold in p.groupby("fold")]
+    speakers = p.groupby("speaker")[["label", "margin"]].mean()
+    gap = (p["score"].mean() - p["target"].mean()) ** 2
+    expected = {
+        "uar": balanced_accuracy_score(p["label"], p["prediction"]),
+        "accuracy": accuracy_score(p["label"], p["prediction"]),
+        "auc": np.mean([roc_auc_score(f["label"], f["score"]) for f in folds]),
+        "pearson": np.average(
+            [f["score"].corr(f["target"]) for f in folds], weights=[len(f) for f in folds]
+        ),
+        "ccc": 2
+        * p["score"].cov(p["target"], ddof=0)
+        / (p[["score", "target"]].var(ddof=0).sum() + gap),
+        "speaker_uar": balanced_accuracy_score(speakers["label"], speakers["margin"] > 0),
+    }
+    assert {metric: bootstrap.measure(p, metric).estimate for metric in expected} == pytest.approx(
+        expected
+    )
+
+
+def test_a_replicate_resamples_whole_speakers(predictions, bootstrap):
+    drawn = bootstrap.speakers.repeat(bootstrap.counts[7].astype(int))
+    rows = predictions.set_index("speaker").loc[drawn]
+    expected = balanced_accuracy_score(rows["label"], rows["prediction"])
+    assert bootstrap.measure(predictions, "uar").values[7] == pytest.approx(expected)
+
+
+def test_a_resample_without_a_class_has_no_uar():
+    rows = pd.DataFrame({"speaker": [*"abc"], "label": [0, 0, 1], "prediction": [0, 0, 0]})
+    values = Bootstrap(rows["speaker"], 200, 0).measure(rows, "uar").values
+    assert np.isnan(values).any()
+    assert set(values[~np.isnan(values)]) == {0.5}
+
+
+def test_holm_worked_on_paper():
+    adjusted = holm(pd.Series([0.01, 0.04, np.nan, 0.03, 0.005]))
+    assert adjusted.tolist() == pytest.approx([0.03, 0.06, np.nan, 0.06, 0.02], nan_ok=True)
+
+
+def test_one_class_is_flagged_and_not_significant(predictions, bootstrap):
+    row = score_row(bootstrap, predictions.assign(prediction=1), "uar")
+    assert (row["one_class"], row["estimate"], row["p_value"]) == (True, 0.5, 0.5)
+
+
+def test_tables_of_scores_comparisons_and_published_figures(predictions, bootstrap):
+    perfect = predictions.assign(prediction=predictions["label"])
+    tables = {"t": {("a", "ridge"): perfect, ("b", "ridge"): predictions, SELECTED: predictions}}
+    (row,) = comparison_table(tables, bootstrap).itertuples()
+    assert (row.a, row.b, row.between) == ("a", "b", "features")
+    assert 0 < row.low < row.estimate < row.high
+    scores = score_table(tables, bootstrap)
+    assert scores.query("metric == 'ccc'")["model"].tolist() == ["ridge", "ridge"]
+    inside = published_table(scores, {"near": {"t": 1 - row.estimate}, "far": {"t": 0.99}})[
+        "inside"
+    ]
+    assert inside.tolist() == [True, False]
+
+
+def test_calibration_error_worked_on_paper():
+    rows = pd.DataFrame({"probability": [0.25] * 4 + [0.95] * 4, "label": [0, 0, 0, 1, 1, 1, 1, 0]})
+    assert calibration_error(rows) == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize(
+    ("signal", "confounded", "expected", "absent"),
+    [
+        (3, True, "may be a confound", "beats the covariates"),
+        (3, False, "the voice beats the covariates (gender)", "confound"),
+        (0, False, "There is no evidence", "The voice predicts"),
+    ],
+)
+def test_a_trait_that_is_only_gender_is_caught(signal, confounded, expected, absent):
+    task = make_task(80, signal)
+    folds, outcome = evaluate(task)
+    clips = task.clips.set_index("clip")
+    female = clips["label"] if confounded else clips["speaker"].str[1:].astype(int) % 2
+    bootstrap, covariates = (
+        Bootstrap(clips["speaker"], 300, 0),
+        female.map({0: "m", 1: "f"}).to_frame("gender"),
+    )
+    rows = check_confounds(
+        make_task(80, 0), covariates, folds, outcome.predictions, outcome.validation, bootstrap
+    )
+    checks = pd.DataFrame(rows).assign(trait="t", p_adjusted=lambda table: table["p_value"])
+    scores = score_table({"t": {SELECTED: outcome.predictions}}, bootstrap)
+    text = " ".join(findings({"t": "t"}, scores, checks, pd.DataFrame()))
+    assert expected in text
+    assert absent not in text
+
+
+def test_sample_rates_that_go_with_labels_are_flagged():
+    clips = make_task().clips
+    (row,) = rates_go_with_labels(clips, 16000 + 32000 * clips["label"])
+    assert row["p_value"] < 0.001
+    assert not list(rates_go_with_labels(clips, 16000 + 0 * clips["label"]))
+
+
+def test_quick_calibration():
+    null, signal = (
+        pd.DataFrame(
+            trial(Cell("ridge", 30, "speaker", signal), seed) for seed in range(count)
+        ).mean()
+        for signal, count in ((False, 100), (True, 40))
+    )
+    assert null["rejects"] <= 0.08 < 0.25 < null["t_test_rejects"]
+    assert min(null["covers"], signal["covers"]) >= 0.9
+    assert null["width"] <= 1.6 * null["speaker_width"]
+    assert signal["rejects"] > 0.25

@@ -1,0 +1,171 @@
+import numpy as np
+import opensmile
+import pandas as pd
+import pytest
+import soundfile
+import soxr
+import torch
+import transformers
+from support import RATE, speech
+from voxtraits.audio.decode import Decoder
+from voxtraits.config.audio import AugmentSizes
+from voxtraits.corpus.recordings import Recording
+from voxtraits.errors import InputError
+from voxtraits.features.encoder import Encoder
+from voxtraits.features.extract import Copies, Recipe, extract
+from voxtraits.features.imported import import_features
+from voxtraits.features.pretrained import locate
+from voxtraits.features.prosody import Prosody
+from voxtraits.features.smile import Compare, Egemaps, Is12
+
+TINY = {
+    "hidden_size": 16,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "intermediate_size": 24,
+    "conv_dim": [8] * 7,
+    "num_conv_pos_embedding_groups": 2,
+}
+
+
+def moved(a, b):
+    return (np.abs(a - b) > 0.1 * np.abs(b)).sum()
+
+
+@pytest.fixture(scope="module")
+def whisper():
+    return Encoder("openai/whisper-tiny", layers=2, pool="hidden")
+
+
+@pytest.mark.parametrize(
+    ("kind", "width"), [(Egemaps, 88), (Compare, 6373), (Is12, 6125), (Prosody, 24)]
+)
+def test_widths_and_that_unvoiced_audio_is_missing_and_not_zero(kind, width):
+    extractor = kind()
+    assert np.isfinite(extractor(speech(), RATE)).sum() == len(extractor.names) == width
+    hiss = np.diff(np.random.default_rng(0).normal(0, 0.01, RATE // 2)).astype(np.float32)
+    values = pd.Series(extractor(hiss, RATE), extractor.names)
+    assert values.filter(regex="^F0|pitch").isna().all()
+
+
+@pytest.mark.parametrize("peak", [1.0, 1.5])
+def test_full_scale_does_not_wrap_around(peak):
+    unit = speech() / np.abs(speech()).max()
+    unit *= np.sign(unit[np.abs(unit).argmax()])
+    safe = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02)(unit * (32767 / 32768), RATE).ravel()
+    assert moved(Egemaps()(unit * peak, RATE), safe) == 0
+
+
+def test_the_same_speech_at_16_and_48_khz(tmp_path):
+    samples = soxr.resample(soxr.resample(speech(), RATE, 12000), 12000, RATE)
+    samples += np.random.default_rng(0).normal(0, 0.002, len(samples)).astype(np.float32)
+    soundfile.write(tmp_path / "a.wav", soxr.resample(samples, RATE, 48000), 48000, "FLOAT")
+    decoder = Decoder(str(tmp_path / "a.wav"), rate=RATE, max_seconds=60)
+    ((_, decoded),) = decoder
+    assert moved(Egemaps()(decoded, RATE), Egemaps()(samples, RATE)) <= 8
+    assert decoder.properties.sample_rate == 48000
+
+
+def test_prosody_of_a_known_signal():
+    buzz = 0.3 * (np.arange(RATE // 2) * 200 / RATE % 1 - 0.5)
+    extractor = Prosody()
+    values = extractor(np.tile(np.r_[buzz, np.zeros(RATE // 4)], 3), RATE)
+    found = dict(zip(extractor.names, values, strict=True))
+    assert found["pitch_hz_mean"] == pytest.approx(200, abs=2)
+    assert found["voiced_seconds_mean"] == pytest.approx(0.5, abs=0.04)
+
+
+def test_whisper_equals_transformers_where_nothing_is_padded(whisper):
+    samples = np.resize(speech(), 30 * RATE)
+    mel = whisper.frontend(samples, sampling_rate=RATE, return_tensors="pt").input_features
+    with torch.no_grad():
+        reference = transformers.WhisperModel.from_pretrained("openai/whisper-tiny").encoder
+        states = reference(mel, output_hidden_states=True).hidden_states[:3]
+    np.testing.assert_allclose(whisper(samples, RATE), torch.cat(states).mean(1).ravel(), atol=1e-4)
+
+
+def test_whisper_pools_real_frames_and_hears_past_30_seconds(whisper):
+    def distance(a, b):
+        return np.linalg.norm(whisper(a, RATE) - whisper(b, RATE))
+
+    first, second = np.resize(speech(), 17 * RATE), np.zeros(17 * RATE, np.float32)
+    halves = (whisper(first, RATE) + whisper(second, RATE)) / 2
+    np.testing.assert_allclose(whisper(np.r_[first, second], RATE), halves, atol=1e-5)
+    assert distance(speech(), first) < distance(speech(), np.r_[speech(), second])
+
+
+def test_encoders_resample(whisper):
+    narrow = soxr.resample(speech(), RATE, 8000)
+    np.testing.assert_allclose(
+        whisper(narrow, 8000), whisper(soxr.resample(narrow, 8000, RATE), RATE)
+    )
+
+
+@pytest.mark.parametrize("family", ["Wav2Vec2", "Hubert", "WavLM"])
+def test_an_embedding_is_the_same_in_any_company(tmp_path, store, family):
+    torch.manual_seed(0)
+    model = getattr(transformers, f"{family}Model")(
+        getattr(transformers, f"{family}Config")(**TINY)
+    )
+    model.eval().save_pretrained(tmp_path / "model")
+    frontend = transformers.Wav2Vec2FeatureExtractor()
+    frontend.save_pretrained(tmp_path / "model")
+    short, long = speech()[:RATE], np.resize(speech(1), 10 * RATE)
+    recipe = Recipe("encoder", {"model": str(tmp_path / "model"), "pool": "hidden"})
+    _, x = extract(recipe, store, [store.save(long), store.save(short)], threads=2)
+    with torch.no_grad():
+        inputs = frontend(short, sampling_rate=RATE, return_tensors="pt").input_values
+        states = model(inputs, output_hidden_states=True).hidden_states
+    np.testing.assert_allclose(x[1], torch.cat(states).mean(1).ravel(), atol=1e-5)
+    assert Encoder(str(tmp_path / "model"))(short, RATE).shape == (2 * 24,)
+    with pytest.raises(InputError, match="not those of revision"):
+        locate(str(tmp_path / "model"), "0" * 40)
+
+
+def test_trillsson_on_a_tiny_model_with_its_signature(tmp_path):
+    tf = pytest.importorskip(
+        "tensorflow", reason="TensorFlow, the trillsson extra, is not installed"
+    )
+
+    class Tiny(tf.Module):
+        @tf.function(input_signature=[tf.TensorSpec([None, None], tf.float32)])
+        def __call__(self, audio):
+            return {"embedding": tf.math.reduce_std(audio, 1)[:, None] * tf.range(1024.0)}
+
+    tf.saved_model.save(Tiny(), str(tmp_path))
+    embedding = Recipe("trillsson", {"model": str(tmp_path)}).extractor(speech(), RATE)
+    np.testing.assert_allclose(embedding, speech().std() * np.arange(1024), rtol=1e-4)
+
+
+def test_cached_features_need_no_extractor(store):
+    clips = [store.save(speech(seed)) for seed in range(2)]
+    _, first = extract(Recipe("egemaps", {}), store, clips, threads=2)
+    recipe = Recipe("egemaps", {})
+    np.testing.assert_array_equal(extract(recipe, store, clips[::-1])[1], first[::-1])
+    assert "extractor" not in vars(recipe)
+    np.testing.assert_array_equal(first[0], Egemaps()(speech(), RATE))
+
+
+def test_copies_are_seeded_by_clip_and_number(tmp_path, store):
+    def copies(folder, seeds, count):
+        own = type(store)(tmp_path / folder, RATE)
+        plan = Copies("time_mask", AugmentSizes(copies=count), 0)
+        return extract(
+            Recipe("prosody", {}), own, [own.save(speech(s)) for s in seeds], copies=plan
+        )[1]
+
+    many = copies("a", [0, 1], 3)
+    np.testing.assert_array_equal(copies("b", [1], 2), many[3:5])
+    assert not np.array_equal(many[0], many[1])
+    assert len(list((tmp_path / "a").rglob("*.wav"))) == 2
+
+
+def test_imported_tables(tmp_path):
+    recordings = [Recording(name, "s") for name in ("007", "7", "x")]
+    table = pd.DataFrame({"Clip": ["7", "007"], "a": [1.0, 2.0], "b": [np.nan, 4.0]})
+    table.to_parquet(tmp_path / "f.parquet")
+    table.to_csv(tmp_path / "f.csv", sep=";", decimal=",")
+    for name in ("f.parquet", "f.csv"):
+        assert import_features(tmp_path / name, recordings, [])["a"].to_dict() == {"7": 1, "007": 2}
+        with pytest.raises(InputError, match="'b' is a trait"):
+            import_features(tmp_path / name, recordings, ["B"])

@@ -1,0 +1,80 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import yaml
+from support import ROOT, write_config
+from voxtraits.config.reference import reference
+from voxtraits.config.study import Study, load_study
+from voxtraits.csvfile import read_csv, write_csv
+from voxtraits.errors import InputError
+from voxtraits.names import slug
+
+
+def test_config_yaml_holds_the_defaults():
+    assert Study.model_validate(yaml.safe_load((ROOT / "config.yaml").read_text())) == Study()
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs/configuration.md").read_text() == reference(), "run: make docs"
+
+
+@pytest.mark.parametrize(
+    "example", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda p: p.stem
+)
+def test_examples_are_valid(example):
+    assert "demo" not in load_study([example]).datasets
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"modles": ["svm"]}, "modles: unknown key. Did you mean 'models'"),
+        ({"datasets": {"a": {"reader": "demo", "preprocess": {"denoize": 1}}}}, "mean 'denoise'"),
+        ({"features": ["egemap"]}, "Did you mean 'egemaps'"),
+        ({"features": ["egemaps+bf5"]}, "holds the label"),
+        ({"features": ["egemaps@warp"]}, "Unknown augmentation"),
+        ({"grids": {"svm": {"C": [-1]}}}, "grids.svm.C"),
+        ({"datasets": {"a": {"reader": "spc"}}}, "needs 'path'"),
+        ({"datasets": {"figures": {"reader": "demo"}}}, "is taken"),
+        ({"datasets": {"a": {"reader": "demo", "traits": ["A b", "a/b"]}}}, "is taken"),
+        ({"normalize_by_speaker": True}, "unknown key"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, config, message):
+    with pytest.raises(InputError, match=message):
+        load_study([write_config(tmp_path, config)])
+
+
+def test_paths_are_relative_to_the_file_that_names_them(tmp_path):
+    (tmp_path / "other").mkdir()
+    first = write_config(tmp_path, {"datasets": {"a": {"recordings": "r.csv"}}})
+    second = write_config(tmp_path / "other", {"datasets": {"a": {"scores": "s.csv"}}})
+    dataset = load_study([first, second]).datasets["a"]
+    assert (dataset.recordings, dataset.scores) == (tmp_path / "r.csv", tmp_path / "other/s.csv")
+
+
+def test_names_become_safe_path_parts():
+    assert slug(" Ouverture d'esprit/été ") == "ouverture_d_esprit_ete"
+
+
+def test_csv_keeps_text_as_text(tmp_path):
+    names = ["=1+1", "@x", "-a", "'=b", "007", "NA", "-5", "a,b"]
+    write_csv(pd.DataFrame({"speaker": names, "value": -1.5}), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text().splitlines()[1] == "'=1+1,-1.5"
+    assert read_csv(tmp_path / "t.csv")["speaker"].tolist() == names
+
+
+@pytest.mark.parametrize("module", ["voxtraits.cli", "voxtraits.steps.workflow"])
+def test_start_up_imports_nothing_heavy(module):
+    code = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numpy", "pandas", "sklearn", "torch", "matplotlib"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", ["voxtraits", "trillsson"])
+def test_conda_environments_have_the_tested_versions(name):
+    pins = yaml.safe_load((ROOT / f"envs/{name}.yaml").read_text())["dependencies"][-1]["pip"]
+    others = set(pins) - set((ROOT / "envs/requirements.txt").read_text().split())
+    assert all(pin.startswith("tensorflow") for pin in others)
