@@ -28,7 +28,7 @@ GRIDS = {
     "ridge": {"alpha": [0.3, 3], "gamma": ["auto"]},
     "svm": {"C": [0.3, 3], "gamma": ["auto"]},
     "knn": {"k": [1, 9]},
-    "forest": {"trees": [15], "depth": [2, None]},
+    "forest": {"trees": [9], "depth": [2, None]},
     "logistic": {"C": [1]},
     "asymmetric_ae": {"widths": [[4]], "epochs": [4], "warm_up": [1], "learning_rate": [0.03]},
     "stacked_ae": {"widths": [[4]], "epochs": [4], "learning_rate": [0.03]},
@@ -52,9 +52,9 @@ class Cell:
 SHAPES = list(product((20, 54, 300), ("speaker", "clip"), (False, True)))
 CELLS = [
     *(Cell("ridge", *shape, rival="ridge" if shape[0] < 300 else "") for shape in SHAPES),
-    *(Cell("ridge", *shape, protocol="holdout", rival="ridge") for shape in SHAPES),
+    *(Cell("ridge", *shape, protocol="holdout") for shape in SHAPES),
+    Cell("ridge", 54, "speaker", True, protocol="holdout", rival="ridge"),
     Cell("ridge", 20, "speaker", False, repeats=3),
-    Cell("ridge", 54, "clip", True, repeats=3),
     Cell("svm", 54, "speaker", False),
     Cell("svm", 20, "clip", True, rival="ridge"),
     Cell("knn", 54, "speaker", False),

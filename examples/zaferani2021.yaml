@@ -28,6 +28,12 @@ augment:
     openness: time_warp
     agreeableness: time_warp
     conscientiousness: time_warp
+grids:
+  asymmetric_ae: {epochs: 15}  # the paper: up to 500
+  stacked_ae: {epochs: 15}  # the paper: 30
+  cnn: {epochs: 15}
 evaluation:
   folds: 5  # the paper: 10
   inner_splits: 1
+  audit: true
+  audit_models: [svm]

@@ -41,7 +41,7 @@ rule list_recordings:
 
 rule read_scores:
     input:
-        after=lambda w: demo_corpus(w) or score_files(plan(w).dataset),
+        after=demo_corpus,
     output:
         annotations="results/{dataset}/work/annotations.json",
     log:

@@ -58,7 +58,6 @@ rule extract_features:
 
 rule import_features:
     input:
-        table=lambda w: plan(w).dataset.feature_tables[w.name],
         listing="results/{dataset}/work/listing.json",
     output:
         features="results/{dataset}/work/imported/{name}.npz",
@@ -67,12 +66,13 @@ rule import_features:
     conda:
         ENV
     resources:
-        mem_mb=lambda w, input, attempt: int(1000 + 20 * input.size_mb) * attempt,
+        mem_mb=lambda w, attempt: (1000 + feature_table(w).stat().st_size // 50_000) * attempt,
         runtime=growing(PLANS, 10, 0.2),
     params:
         call=step(
             "importing:import_table",
-            watch=lambda w: file_state([plan(w).dataset.feature_tables[w.name]]),
+            watch=lambda w: file_state([feature_table(w)]),
+            table=feature_table,
             traits=lambda w: plan(w).traits,
             columns=lambda w: plan(w).dataset.columns,
         ),

@@ -25,6 +25,10 @@ def copies(w):
     return {"method": method, "sizes": AUGMENT_SIZES, "seed": EVALUATION.seed} if method else None
 
 
+def feature_table(w):
+    return plan(w).dataset.feature_tables[w.name]
+
+
 def shards(w):
     if w.part in plan(w).dataset.feature_tables:
         return [f"results/{w.dataset}/work/imported/{w.part}.npz"]

@@ -34,6 +34,11 @@ def test_every_way_of_saving_gives_the_clean_table(tmp_path, name):
     assert_clean(tmp_path / "t.csv")
 
 
+def test_marks_that_can_only_be_for_thousands(tmp_path):
+    (tmp_path / "t.csv").write_text("speaker;x\na;1.200,5\nb;1 200\nc;1.200.000\nd;1,125\n")
+    assert read_table(tmp_path / "t.csv", ["speaker"]).numbers("x") == [1200.5, 1200, 1.2e6, 1.125]
+
+
 def test_workbook(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes", "about this study"])
@@ -48,6 +53,7 @@ def test_workbook(tmp_path):
     ("text", "message"),
     [
         ('speaker,score\na,"1,234"\n', "row 2.*decimals or thousands"),
+        ("speaker;score\na;1,5\nb;17.000\n", "row 3.*decimals or thousands"),
         ("speaker,score\na,1,5\n", "row 2 has more cells"),
         ("speaker,score\na,1\n\nb,high\n", "row 4: score is 'high'"),
         ("speaker,score\na,inf\n", "not a plain number"),

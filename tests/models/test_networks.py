@@ -62,7 +62,10 @@ def test_the_written_out_gradient_is_autograds(tied):
 
 def test_the_label_neuron_separates_better_and_transform_needs_no_labels():
     x, y = planted()
-    models = AsymmetricAutoencoder((3,), **QUICK), StackedAutoencoder((3,), **QUICK)
+    models = (
+        AsymmetricAutoencoder((3,), label_weight=10, **QUICK),
+        StackedAutoencoder((3,), **QUICK),
+    )
     asymmetric, plain = (
         separation(m.fit(x[:300], y[:300]).transform(x[300:]), y[300:]) for m in models
     )

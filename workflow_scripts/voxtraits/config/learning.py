@@ -54,9 +54,9 @@ class NetworkGrid(Section):
     """The most epochs to train."""
     patience: Values[PositiveInt] = [5]
     """Stop after this many epochs without a better validation loss."""
-    learning_rate: Values[PositiveFloat] = [0.001]
+    learning_rate: Values[PositiveFloat] = [0.0003]
     """Adam's step size."""
-    batch_size: Values[PositiveInt] = [128]
+    batch_size: Values[PositiveInt] = [64]
     """Rows a step."""
     dropout: Values[Annotated[float, Field(ge=0, lt=1)]] = [0.2]
     """The share of units dropped while training."""
@@ -72,7 +72,7 @@ class StackedGrid(NetworkGrid):
 class AsymmetricGrid(StackedGrid):
     epochs: Values[PositiveInt] = [500]
     """The most epochs to train each layer."""
-    label_weight: Values[Annotated[float, Field(ge=0)]] = [100]
+    label_weight: Values[Annotated[float, Field(ge=0)]] = [1]
     """How many input neurons the label neuron counts for. The paper's is 1."""
     warm_up: Values[Annotated[int, Field(ge=0)]] = [10]
     """The epoch with the best J is taken from after this one."""

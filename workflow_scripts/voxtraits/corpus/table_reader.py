@@ -2,6 +2,7 @@
 
 import math
 import os
+import unicodedata
 from functools import cached_property
 
 from voxtraits.corpus.recordings import (
@@ -52,6 +53,9 @@ class TableReader(Reader):
             else:
                 name = file if start is None else f"{file}@{start:.10g}"
                 path = file and os.path.abspath(os.path.join(folder, file))
+                if not file.isascii() and not os.path.exists(path):
+                    # macOS stores accents as separate characters.
+                    path = os.path.abspath(os.path.join(folder, unicodedata.normalize("NFD", file)))
                 recordings.append(
                     Recording(tidy_path(clip) or name, speaker, file, path, session, start, end)
                 )

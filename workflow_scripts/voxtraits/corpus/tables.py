@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -37,7 +38,8 @@ MISSING = {
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?![.,]\d{3}$)([.,'\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -74,10 +76,6 @@ class Table:
     def numbers(self, name: str) -> list[float]:
         """A column as numbers with a decimal point or comma, and NaN where missing."""
         cells = self._digits(name)
-        commas = [cell for cell in cells if "," in cell]
-        comma_is_decimal = (self.separator == ";" and not any("." in c for c in cells)) or not all(
-            _MAYBE_THOUSANDS.fullmatch(cell) for cell in commas
-        )
         problems, values = Problems(), []
         for row, cell in enumerate(cells):
             if cell.lower() in MISSING:
@@ -87,18 +85,30 @@ class Table:
                     f"{self.where(row)}: {name} is '{self.text(name)[row]}', which is not a plain "
                     "number. Correct it, or leave the cell empty if the value is missing."
                 )
-            elif "," in cell and not comma_is_decimal:
+            elif _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] != self._decimal_mark:
                 problems.append(
-                    f"{self.where(row)}: in {name} '{cell}', the comma could mark decimals or "
-                    "thousands. Write the number with a decimal point and no other mark."
+                    f"{self.where(row)}: in {name} '{cell}', the mark could be for decimals or "
+                    "thousands. Use one decimal mark throughout, and none for thousands."
                 )
             else:
                 values.append(float(cell.replace(",", ".")))
         problems.raise_any()
         return values
 
+    @cached_property
+    def _decimal_mark(self) -> str:
+        """The mark that the table's unambiguous numbers use, which settles the likes of 1,234."""
+        cells = (cell for name in self.columns for cell in self.columns[name])
+        plain = (c for c in cells if _NUMBER.fullmatch(c) and not _MAYBE_THOUSANDS.fullmatch(c))
+        marks = {mark for cell in plain for mark in ".," if mark in cell}
+        if len(marks) == 1:
+            return marks.pop()
+        return "" if marks else "," if self.separator == ";" else "."
+
     def _digits(self, name: str) -> list[str]:
-        return [cell.replace("\N{MINUS SIGN}", "-").lstrip("'") for cell in self.text(name)]
+        """Without the marks that can only be for thousands, as in 1,234.5 or 1 234."""
+        cells = (cell.replace("\N{MINUS SIGN}", "-").lstrip("'") for cell in self.text(name))
+        return [c.replace(m[1], "") if (m := _GROUPED.fullmatch(c)) else c for c in cells]
 
 
 def read_table(

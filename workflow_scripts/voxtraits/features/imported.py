@@ -1,5 +1,6 @@
 """Features that the user computed elsewhere."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -28,7 +29,9 @@ def import_features(
         table, values = _read_parquet(path, renames or {})
     else:
         table = read_table(path, KEYS, renames)
-        values = pd.DataFrame({n: table.numbers(n) for n in table.columns if n not in NOT_FEATURES})
+        # A column without a single digit is a remark, and one with some must be all numbers.
+        names = (name for name, cells in table.columns.items() if re.search(r"\d", "".join(cells)))
+        values = pd.DataFrame({n: table.numbers(n) for n in names if n not in NOT_FEATURES})
     for name in values:
         if slug(name) in map(slug, traits):
             raise InputError(f"{path}: the column '{name}' is a trait, not a feature. Remove it.")

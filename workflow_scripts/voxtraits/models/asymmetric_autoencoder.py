@@ -38,7 +38,8 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
     """Layers are trained one by one, each with a label neuron in its untied decoder.
 
     A fifth of the training speakers is held out. They stop each layer, pick its epoch by J,
-    and pick the depth by the UAR of an RBF SVM on each layer's codes.
+    and pick the depth: the first layer whose codes give an RBF SVM a UAR within one standard
+    error of the best layer's.
     """
 
     state = ("sizes_", "layers_", *KernelModel.state)
@@ -50,10 +51,10 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
         widths: Sequence[int] = (250, 100, 80, 30, 10),
         epochs: int = 500,
         patience: int = 5,
-        learning_rate: float = 0.001,
-        batch_size: int = 128,
+        learning_rate: float = 0.0003,
+        batch_size: int = 64,
         dropout: float = 0.2,
-        label_weight: float = 100,
+        label_weight: float = 1,
         warm_up: int = 10,
         balanced: bool = True,
         random_state: int = 0,
@@ -96,7 +97,9 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
             uar = balanced_accuracy_score(train.y[held], predicted)
             outcomes.append((uar, coded))
             self.history_ += [{"depth": depth, "width": width, "uar": uar} | row for row in epochs]
-        depth = 1 + int(np.argmax([uar for uar, _ in outcomes]))
+        uars = np.array([uar for uar, _ in outcomes])
+        error = np.sqrt(uars.max() * (1 - uars.max()) / len(set(train.speakers[held])))
+        depth = 1 + int(np.argmax(uars >= uars.max() - error))
         self.sizes_, self.layers_ = np.array(sizes[: depth + 1]), np.concatenate(layers[:depth])
         svm = self._classifier(outcomes[depth - 1][1])
         _copy_state(svm, self)
@@ -160,8 +163,8 @@ class StackedAutoencoder(AsymmetricAutoencoder):
         widths: Sequence[int] = (250, 100, 80, 30, 10),
         epochs: int = 30,
         patience: int = 5,
-        learning_rate: float = 0.001,
-        batch_size: int = 128,
+        learning_rate: float = 0.0003,
+        batch_size: int = 64,
         dropout: float = 0.2,
         balanced: bool = True,
         random_state: int = 0,

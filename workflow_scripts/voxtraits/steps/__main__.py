@@ -1,6 +1,7 @@
 """Run one step: python -m voxtraits.steps FILES CALL, both JSON from the rule's params."""
 
 import errno
+import gc
 import json
 import os
 import shutil
@@ -34,6 +35,8 @@ def run(files: dict[str, dict[str, str]], call: dict[str, object]) -> None:
 
 
 def main() -> None:
+    # Most jobs are short, and collecting garbage during imports and at exit is a fifth of them.
+    gc.set_threshold(200_000)
     try:
         run(*map(json.loads, sys.argv[1:]))
     except InputError as error:
@@ -42,6 +45,7 @@ def main() -> None:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         sys.exit(f"{MARK}The disk is full. Free some space and run again; finished work is kept.")
+    gc.freeze()
 
 
 if __name__ == "__main__":
