@@ -9,6 +9,7 @@ dependencies:
       - numpy==2.4.6
       - psutil==7.2.2
       - pydantic==2.14.4
+      - scipy==1.17.1
       - soundfile==0.14.0
       - soxr==1.2.0
       - tensorflow==2.21.0

@@ -15,7 +15,7 @@ wildcard_constraints:
     other="|".join(PLANS),
     trait=r"\w+",
     features=r"(?!selected\b)\w+(\+\w+)*(@\w+)?",
-    part=r"\w+(@\w+)?",
+    part=r"\w+(@(time_warp|time_mask|frequency_mask))?",
     name=r"\w+",
     model="|".join(MODELS),
     shard=r"\d+",
@@ -31,6 +31,8 @@ def dataset_settings(*keys):
     def settings(w):
         dataset = plan(w).dataset
         found = dataset.model_dump(include={"reader", "path", "pattern", "recordings", *keys})
+        if found.get("anomaly"):
+            found["anomaly"] = {key: found["anomaly"][key] for key in ("column", "normal")}
         if dataset.reader == "demo":
             folder = f"results/{w.dataset}/synthetic"
             found["recordings"] = f"{folder}/recordings.csv"

@@ -10,7 +10,7 @@ from voxtraits.evaluation.metrics import Bootstrap, calibration_error
 from voxtraits.evaluation.protocol import cross_validate
 from voxtraits.evaluation.scoring import comparison_table, published_table, score_row, score_table
 from voxtraits.evaluation.splits import make_folds
-from voxtraits.evaluation.task import Learner
+from voxtraits.evaluation.task import Learner, Task
 from voxtraits.report.findings import findings
 
 from benchmarks.calibration import Cell, trial
@@ -130,6 +130,27 @@ def test_sample_rates_that_go_with_labels_are_flagged():
     (row,) = rates_go_with_labels(clips, 16000 + 32000 * clips["label"])
     assert row["p_value"] < 0.001
     assert not list(rates_go_with_labels(clips, 16000 + 0 * clips["label"]))
+
+
+def test_with_spc_labels_permuted_among_speakers_nothing_is_claimed(data):
+    x = pd.read_parquet(data / "spc-reference/trillsson.parquet").set_index("clip")
+    clips = pd.read_csv(
+        data / "spc/Metadata/Metadata.csv", names=["clip", "speaker"], usecols=[0, 1], header=0
+    )
+    labels = pd.read_csv(data / "spc-reference/majority_labels.csv", index_col="clip")
+    clips = clips.sort_values("speaker", ignore_index=True)
+    # Whole speakers' blocks of labels move among speakers with equally many clips.
+    donors, rng = clips["clip"].to_numpy().copy(), np.random.default_rng(0)
+    for size, rows in clips.groupby(clips.groupby("speaker")["clip"].transform("size")):
+        donors[rows.index] = rng.permutation(donors[rows.index].reshape(-1, size)).ravel()
+    tables = {}
+    for trait in labels:
+        permuted = clips.assign(label=labels[trait][donors].to_numpy(), target=np.nan)
+        task = Task(permuted, x.loc[clips["clip"]].to_numpy())
+        tables[trait] = {SELECTED: evaluate(task)[1].predictions}
+    scores = score_table(tables, Bootstrap(clips["speaker"], 300, 0))
+    (finding,) = findings({trait: trait for trait in labels}, scores, None, pd.DataFrame())
+    assert finding.startswith("There is no evidence")
 
 
 def test_quick_calibration():

@@ -1,5 +1,6 @@
 """Find every problem in a config and its data, without extracting anything."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from voxtraits.errors import Problems
 from voxtraits.evaluation.splits import make_folds
 from voxtraits.features.imported import import_features
 from voxtraits.names import slug
+from voxtraits.parallel import parallel_map
 from voxtraits.plan import check_paths, make_plans, open_reader
 
 MAX_LISTED = 20
@@ -43,7 +45,9 @@ def _check_dataset(name: str, study: Study, dataset: Dataset, problems: Problems
     recordings = reader.recordings(problems)
     speakers = {recording.speaker for recording in recordings}
     yield f"{name}: {len(recordings)} recordings of {len(speakers)} speakers."
-    unusable = [(r.file, why) for r in recordings if r.path and (why := _probe(r))]
+    audio = [recording for recording in recordings if recording.path]
+    reasons = parallel_map(_probe, audio, threads=os.cpu_count() or 1, title="opening files")
+    unusable = [(r.file, reason) for r, reason in zip(audio, reasons, strict=True) if reason]
     yield from _some([f"will be left out: {file} {why}" for file, why in unusable + reader.skipped])
     if len(unusable) > dataset.max_excluded * len(recordings):
         problems.append(f"{name}: {len(unusable)} recordings are unusable, more than max_excluded.")

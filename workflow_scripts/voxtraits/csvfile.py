@@ -6,9 +6,10 @@ from typing import IO
 
 import pandas as pd
 
+from voxtraits.names import ID_COLUMNS
+
 # A spreadsheet would run these as formulas, so they get a leading apostrophe.
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?$)'*[=+\-@\t\r]")
-_TEXT_COLUMNS = ("clip", "speaker", "source", "file", "recording", "trait", "features", "dataset")
 
 
 def write_csv(table: pd.DataFrame, target: Path | IO[str]) -> None:
@@ -29,7 +30,7 @@ def read_csv(path: Path) -> pd.DataFrame:
 
     table = pd.read_csv(
         path,
-        dtype=dict.fromkeys(_TEXT_COLUMNS, str),
+        dtype=dict.fromkeys(ID_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
         float_precision="round_trip",

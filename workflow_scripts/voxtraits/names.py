@@ -5,6 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 BIG_FIVE = ["extraversion", "agreeableness", "conscientiousness", "neuroticism", "openness"]
+ID_COLUMNS = ("clip", "speaker", "source", "file", "recording", "trait", "features", "dataset")
 SELECTED = "selected"
 DEFAULT_COVARIATES = ["gender", "sex", "status"]
 

@@ -8,10 +8,10 @@ from pydantic import Field, field_validator, model_validator
 from voxtraits.config.audio import Preprocess
 from voxtraits.config.base import Range, Section, Share
 from voxtraits.errors import suggest
-from voxtraits.names import BIG_FIVE, slug
+from voxtraits.names import BIG_FIVE, ID_COLUMNS, slug
 from voxtraits.registry import READERS
 
-RESERVED_COLUMNS = ("clip", "speaker", "file", "duration", "rater", "mean", "")
+RESERVED_COLUMNS = (*ID_COLUMNS, "duration", "rater", "")
 
 # Rammstedt and John 2007; John and Srivastava 1999. A negative item is reversed.
 KEYS = {
@@ -83,6 +83,8 @@ class Anomaly(Section):
     def _both_or_neither(self) -> Self:
         if (self.column is None) != (self.normal is None):
             raise ValueError("give both 'column' and 'normal', or neither")
+        if self.column and slug(self.column) in RESERVED_COLUMNS:
+            raise ValueError(f"the column name '{self.column}' is taken. Rename the column")
         return self
 
 
@@ -100,7 +102,7 @@ class Dataset(Section):
     columns: dict[str, str] = {}
     """Our column names to yours, such as `{speaker: Participant}`."""
     traits: list[str] = BIG_FIVE
-    """Numeric or two-valued columns. With a questionnaire, the default is its traits."""
+    """Numeric or two-valued columns. A questionnaire brings its own. `[]` for none."""
     questionnaire: Questionnaire | None = None
     """Score raw answers."""
     scale: Range | None = None
@@ -179,10 +181,9 @@ class Dataset(Section):
         for trait in self.high:
             if slug(trait) not in names:
                 raise ValueError(f"'high' names no trait in '{trait}'. {suggest(trait, names)}")
-        if set(names) & set(map(slug, self.covariates or [])):
-            raise ValueError("a column cannot be both a trait and a covariate")
-        if not self.traits and not self.anomaly:
-            raise ValueError("there is nothing to do: name 'traits', or add 'anomaly: {}'")
+        for column in self.covariates or []:
+            if slug(column) in (*names, *RESERVED_COLUMNS):
+                raise ValueError(f"the covariate '{column}' is a trait, or its name is taken")
         return self
 
     @property

@@ -176,6 +176,8 @@ def _check_names(study: Study) -> Iterator[str]:
     for name in study.datasets:
         if slug(name) in RESERVED_DATASETS or slugs.count(slug(name)) > 1:
             yield f"The dataset name '{name}' is taken or has no letter. Rename it."
+        if not (study.datasets[name].traits or study.datasets[name].anomaly):
+            yield f"There is nothing to do for '{name}'. Name its 'traits', or add 'anomaly: {{}}'."
     for name in [*tables, *study.encoders]:
         if not re.fullmatch(r"\w+", name) or name in (SELECTED, "recording", *RATING_FEATURES):
             yield f"The feature set name '{name}' is taken or has more than letters, digits and _."
