@@ -51,6 +51,13 @@ include: "rules/report.smk"
 workflow.default_target = "results/all"
 
 
+# Snakemake's default rate limit starts an endless timer for each finished job, and together they
+# take a tenth of a core. No run comes near that limit, so it goes. A lower one stays.
+limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
+if limit and limit.max_jobs / limit.timespan >= 100:
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
+
 onstart:
     lock()
 

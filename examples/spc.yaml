@@ -9,7 +9,7 @@ datasets:
         {extraversion: 0.765, agreeableness: 0.672, conscientiousness: 0.770, neuroticism: 0.692, openness: 0.564}
 features: [egemaps, whisper]
 encoders:
-  whisper: {model: openai/whisper-small, layers: 8}
+  whisper: {model: openai/whisper-small, layers: 8, pool: feed_forward}
 models: [ridge]
 grids:
-  ridge: {alpha: [0.1, 0.3], joint: [0.3]}
+  ridge: {alpha: [0.1, 0.3]}

@@ -117,7 +117,7 @@ def test_an_embedding_is_the_same_in_any_company(tmp_path, store, family):
         inputs = frontend(short, sampling_rate=RATE, return_tensors="pt").input_values
         states = model(inputs, output_hidden_states=True).hidden_states
     np.testing.assert_allclose(x[1], torch.cat(states).mean(1).ravel(), atol=1e-5)
-    assert Encoder(str(tmp_path / "model"))(short, RATE).shape == (2 * 24,)
+    assert Encoder(str(tmp_path / "model"), pool="feed_forward")(short, RATE).shape == (2 * 24,)
     with pytest.raises(InputError, match="not those of revision"):
         locate(str(tmp_path / "model"), "0" * 40)
 

@@ -57,8 +57,8 @@ class EncoderSettings(Section):
     """A branch, tag or commit. The commit that was used is recorded either way."""
     layers: PositiveInt | None = None
     """Run only the first layers. Default: all."""
-    pool: Literal["feed_forward", "hidden"] = "feed_forward"
-    """What is averaged over time in each layer: its feed-forward units or its output."""
+    pool: Literal["hidden", "feed_forward"] = "hidden"
+    """What is averaged over time in each layer: its output, or its feed-forward units."""
 
 
 class AugmentSizes(Section):

@@ -21,8 +21,8 @@ class RidgeGrid(Section):
     """The penalty."""
     gamma: Values[Gamma] = ["auto"]
     """The RBF kernel's coefficient. `auto` is 0.25 / dimensions."""
-    joint: Values[Annotated[float, Field(ge=0)]] = [0]
-    """How far the other traits' scores correct this one's before fitting, such as 0.3."""
+    joint: Values[Annotated[float, Field(ge=0)]] = [0.3]
+    """How far the other traits' scores correct this one's before fitting. 0 is not at all."""
 
 
 class SvmGrid(Section):

@@ -30,7 +30,7 @@ class Encoder(Extractor):
         model: str,
         revision: str | None = None,
         layers: int | None = None,
-        pool: str = "feed_forward",
+        pool: str = "hidden",
     ) -> None:
         folder = locate(model, revision)[0]
         logging.set_verbosity_error()
