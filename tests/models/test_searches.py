@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -47,6 +47,13 @@ def test_svm_search_gives_grid_search_scores(weighted):
     mean, sd = grid_search(SVC(class_weight="balanced" if weighted else None), grid)
     np.testing.assert_allclose(ours[["mean", "sd"]], np.c_[mean, sd], atol=1e-12)
     assert ours["chosen"].argmax() == (mean - 0.5 * sd).argmax()
+
+
+def test_the_inner_auc_is_scikit_learns():
+    ours = tune(Learner("knn", {"k": [5]}, False), TASK, ROLES).search["auc"].item()
+    pipeline = make_pipeline(StandardScaler(), KNeighborsClassifier(5))
+    aucs = cross_val_score(pipeline, TASK.x, TASK.y, scoring="roc_auc", cv=PredefinedSplit(ROLES))
+    assert ours == pytest.approx(aucs.mean())
 
 
 def test_knn_search_gives_grid_search_scores():

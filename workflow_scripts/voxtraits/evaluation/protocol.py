@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from voxtraits.errors import InputError
 from voxtraits.evaluation.pipeline import Pipeline, calibrate
@@ -85,13 +86,8 @@ def tune(learner: Learner, task: Task, roles: np.ndarray) -> Tuned:
     # A regressor sweeps in the units of the target, and its threshold is tuned here.
     regresses = learner.name in REGRESSORS
     cuts = np.array([midpoint(row, y) if regresses else 0 for row in scores])
-    right = (scores > cuts[:, None]) == y
-    uars = np.array(
-        [
-            (hits[:, labels == 0].mean(axis=1) + hits[:, labels == 1].mean(axis=1)) / 2
-            for hits, labels in zip(np.split(right, ends, axis=1), np.split(y, ends), strict=True)
-        ]
-    )
+    folds = zip(np.split(scores - cuts[:, None], ends, axis=1), np.split(y, ends), strict=True)
+    uars, aucs = np.array([_uar_and_auc(*fold) for fold in folds]).swapaxes(0, 1)
     criterion = uars.mean(axis=0) - SD_PENALTY * uars.std(axis=0)
     best = int(criterion.argmax())
     params = [row[0].params for row in trials]
@@ -105,6 +101,7 @@ def tune(learner: Learner, task: Task, roles: np.ndarray) -> Tuned:
             "mean": uars.mean(axis=0),
             "sd": uars.std(axis=0),
             "criterion": criterion,
+            "auc": aucs.mean(axis=0),
             **{n: [any(t.notes[n] for t in row) for row in trials] for n in trials[0][0].notes},
             "chosen": np.arange(len(params)) == best,
         }
@@ -142,6 +139,13 @@ def search(
     if not tested:
         raise InputError("No inner fold has both classes. Add speakers or lower inner_folds.")
     return list(trials.values()), tested
+
+
+def _uar_and_auc(margins: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of margins."""
+    uar = ((margins[:, y == 0] <= 0).mean(axis=1) + (margins[:, y == 1] > 0).mean(axis=1)) / 2
+    rank = rankdata(margins, axis=1)[:, y == 1].mean(axis=1)
+    return uar, (rank - (y.sum() + 1) / 2) / (y == 0).sum()
 
 
 def _prepare(

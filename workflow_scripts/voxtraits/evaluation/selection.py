@@ -11,15 +11,15 @@ PLACE = ["repeat", "fold"]
 
 def winners(searches: Tables) -> pd.DataFrame:
     """The inner scores of each feature set and model's best candidate, in each outer fold."""
-    columns = [*PLACE, "mean", "sd", "criterion"]
+    columns = [*PLACE, "mean", "sd", "auc"]
     tables = {key: search.loc[search["chosen"], columns] for key, search in searches.items()}
     return pd.concat(tables, names=["features", "model"]).reset_index([0, 1]).reset_index(drop=True)
 
 
 def choose(searches: Tables) -> pd.DataFrame:
-    """One winner for each outer fold. No test score is looked at."""
+    """One winner for each outer fold, by inner AUC, which is less noisy than UAR."""
     table = winners(searches)
-    return table.loc[table.groupby(PLACE)["criterion"].idxmax()].reset_index(drop=True)
+    return table.loc[table.groupby(PLACE)["auc"].idxmax()].reset_index(drop=True)
 
 
 def follow(choices: pd.DataFrame, tables: Tables) -> pd.DataFrame:
@@ -32,5 +32,5 @@ def follow(choices: pd.DataFrame, tables: Tables) -> pd.DataFrame:
 
 def overall_best(searches: Tables) -> tuple[str, str]:
     """The feature set and model with the best inner score on average, for use on new speakers."""
-    features, model = winners(searches).groupby(["features", "model"])["criterion"].mean().idxmax()
+    features, model = winners(searches).groupby(["features", "model"])["auc"].mean().idxmax()
     return features, model

@@ -75,9 +75,9 @@ def _evaluation(study: Study) -> Iterator[str]:
     used = f"{settings.inner_splits} of " if settings.inner_splits else ""
     yield (
         f"Imputation, scaling{reduced} and probabilities were fitted on training speakers only. "
-        "Hyper-parameters, and for the selected pipeline also the feature set and the model, were "
-        f"chosen by the mean unweighted average recall (UAR) less half its SD over {used}up to "
-        f"{settings.inner_folds} inner speaker folds."
+        "Hyper-parameters were chosen by the mean unweighted average recall (UAR) less half its "
+        f"SD over {used}up to {settings.inner_folds} inner speaker folds, and the selected "
+        "pipeline's feature set and model by the mean AUC over the same folds."
     )
     doubled = settings.protocol == "nested" or settings.repeats > 1
     yield (

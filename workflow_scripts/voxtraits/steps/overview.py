@@ -22,7 +22,7 @@ def count_wins(
             read_csv(tested).query("model == 'selected' and metric == 'uar'").assign(**kind)
         )
         table = read_csv(searched).assign(wins=0, **kind)
-        table.loc[table.groupby("trait")["criterion"].idxmax(), "wins"] = 1
+        table.loc[table.groupby("trait")["auc"].idxmax(), "wins"] = 1
         traits.append(table)
     write_csv(pd.concat(headlines), best)
     counts = pd.concat(traits).groupby(["labelling", "style", "features"], sort=False)["wins"].sum()

@@ -30,9 +30,7 @@ def score(
     write_csv(comparison_table(tables, bootstrap), comparisons)
     summaries = []
     for trait, found in read_by_trait(searches).items():
-        summary = (
-            winners(found).groupby(["features", "model"], sort=False)[["mean", "criterion"]].mean()
-        )
+        summary = winners(found).groupby(["features", "model"], sort=False)[["mean", "auc"]].mean()
         for note in ("capped", "approximate"):
             summary[note] = [note in found[key] and found[key][note].any() for key in summary.index]
         summaries.append(summary.reset_index().assign(trait=trait))
