@@ -10,5 +10,7 @@ datasets:
       features: [bf5, bf55, prosody, whisper]
       protocols: [speaker, published]
       draws: 60
+encoders:
+  whisper: {pool: feed_forward}  # chosen by AUC on the validation sets
 features: [prosody]
 models: [logistic]

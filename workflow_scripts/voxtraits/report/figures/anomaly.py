@@ -8,16 +8,16 @@ SETUP = ["features", "protocol"]
 
 
 def _setup(features: str, protocol: str) -> str:
-    return f"{features}\n" + (
-        "published protocol (LEAKS)" if protocol == "published" else "speaker protocol"
-    )
+    return f"{features}\n" + ("published (LEAKS)" if protocol == "published" else "speakers apart")
 
 
 def _curves(canvas: Canvas, title: str, table: pd.DataFrame, **labels: str) -> Plot:
     """A panel for each setup and a line for each detector. `labels` has x and then y."""
     (x, x_label), (y, y_label) = labels.items()
     setups = table.groupby(SETUP, sort=False)
-    figure, axes = canvas.panels(f"{title} (± SD over draws)", len(setups), columns=4, sharey=True)
+    figure, axes = canvas.panels(
+        f"{title} (± SD over draws)", len(setups), columns=4, height=2.1, sharey=True
+    )
     for number, (panel, (setup, rows)) in enumerate(zip(axes, setups, strict=True)):
         for detector, line in rows.groupby("detector", sort=False):
             panel.plot(
@@ -70,8 +70,6 @@ def histograms(canvas: Canvas, histograms: pd.DataFrame) -> Plot:
                 rows["score"], rows[kind], step="mid", alpha=0.6, linewidth=0, label=kind
             )
         panel.set(yticks=[], xlabel=f"{detector} score")
-        panel.set_ylabel(
-            "" if number % 4 else _setup(features, protocol).replace(" protocol", ""), fontsize=7
-        )
+        panel.set_ylabel("" if number % 4 else _setup(features, protocol), fontsize=7)
     legend(figure)
     return figure, histograms
