@@ -106,9 +106,11 @@ def test_a_killed_run_on_one_core_resumes_to_the_same_scores(study, tmp_path):
     process = subprocess.Popen(command, cwd=create(tmp_path), start_new_session=True)
     while not list(tmp_path.glob("results/cache/features/*/*")) and process.poll() is None:
         time.sleep(0.1)
-    assert "Another run" in voxtraits("run", SCORES, cwd=tmp_path, ok=False)
+    os.killpg(process.pid, signal.SIGSTOP)
+    refusal = voxtraits("run", SCORES, cwd=tmp_path, ok=False)
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
+    assert "Another run" in refusal
     voxtraits("run", SCORES, "--cores", 4, cwd=tmp_path)
     assert (tmp_path / SCORES).read_text() == (study / SCORES).read_text()
 
