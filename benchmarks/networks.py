@@ -25,7 +25,7 @@ torch.set_num_threads(1)
 torch.manual_seed(0)
 factors = torch.randn(1500, 40)
 x = (factors @ torch.randn(40, INPUTS) / 40**0.5 + torch.randn(1500, INPUTS)) / 2**0.5
-y = (factors[:, 0] > 0) - 0.5
+y = (factors[:, 0] > 0).float() - 0.5
 
 
 def ours():

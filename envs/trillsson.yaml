@@ -1,7 +1,6 @@
 # For the trillsson feature set under --sdm conda, which keeps TensorFlow away from the rest.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

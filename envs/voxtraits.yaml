@@ -1,7 +1,6 @@
 # For --sdm conda. A test keeps these versions equal to requirements.txt.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
