@@ -87,7 +87,7 @@ def kills(folder):
         process = subprocess.Popen(
             command, cwd=folder / "killed", start_new_session=True, stderr=subprocess.DEVNULL
         )
-        time.sleep(startup + rng.uniform(0, whole.wall / 4))
+        time.sleep(startup + rng.uniform(0, whole.wall / 8))
         killed += process.poll() is None
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

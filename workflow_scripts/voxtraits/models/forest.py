@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree._criterion import MSE
+from sklearn.tree._splitter import BestSplitter
+from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
 
 from voxtraits.models.base import Grid, Model, Rows, Trial, class_weights
 
@@ -43,15 +44,18 @@ class Forest(Model):
 
     def _grow(self, train: Rows, count: int, depth: int | None) -> None:
         """On 0/1 labels, squared error picks the same splits as Gini, with less bookkeeping."""
-        x, y = np.asfortranarray(train.x, dtype=np.float32), train.y.astype(float)
+        x, y = np.asfortranarray(train.x, dtype=np.float32), train.y.astype(float)[:, None]
         rng = np.random.RandomState(self.random_state)
         chances = class_weights(train.y, self.balanced)[train.y] / len(y)
-        learner = DecisionTreeRegressor(max_depth=depth, max_features="sqrt", random_state=rng)
-        trees = []
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            for _ in range(count):
-                drawn = rng.multinomial(len(y), chances).astype(float)
-                trees.append(learner.fit(x, y, drawn, check_input=False).tree_)
+        # scikit-learn's tree builder without its estimator, whose checks take a third of the time.
+        tried, trees = max(int(np.sqrt(x.shape[1])), 1), []
+        for _ in range(count):
+            drawn = rng.multinomial(len(y), chances).astype(float)
+            splitter = BestSplitter(MSE(1, len(y)), tried, 1, 0.0, rng, None)
+            trees.append(Tree(x.shape[1], np.ones(1, np.intp), 1))
+            DepthFirstTreeBuilder(splitter, 2, 1, 0.0, depth or len(y), 0.0).build(
+                trees[-1], x, y, drawn
+            )
         sizes = [tree.node_count for tree in trees]
         self.roots_ = np.cumsum([0, *sizes[:-1]])
         children = np.hstack([(tree.children_left, tree.children_right) for tree in trees]).T
