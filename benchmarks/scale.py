@@ -79,15 +79,16 @@ def kills(folder):
         {"datasets": {"demo": demo}, "features": ["egemaps"]},
         "results/demo/scores.csv",
     )
-    whole = run(folder / "whole", config, target)
-    startup = run(folder / "killed", config, "-n").wall
+    run(folder / "whole", config, target)
+    run(folder / "killed", config, "-n")
     killed, rng = 0, np.random.default_rng(0)
     for _ in range(10):
         command = [sys.executable, "-m", "voxtraits", "run", target, "--cores", "2"]
         process = subprocess.Popen(
-            command, cwd=folder / "killed", start_new_session=True, stderr=subprocess.DEVNULL
+            command, cwd=folder / "killed", start_new_session=True, stderr=subprocess.PIPE
         )
-        time.sleep(startup + rng.uniform(0, whole.wall / 8))
+        next((line for line in process.stderr if line.startswith(b"Execute")), None)
+        time.sleep(rng.uniform(0, 4))
         killed += process.poll() is None
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
