@@ -18,7 +18,7 @@ def explain(task: Task, names: list[str], folds: pd.DataFrame, seed: int) -> pd.
     """
     folds, rng = folds.query("repeat == 0"), np.random.default_rng(seed)
     outcome = cross_validate(Learner("ridge", {"alpha": [0.3], "gamma": ["auto"]}), task, folds)
-    target, losses = task.clips["target"].fillna(task.clips["label"]), []
+    losses = []
     for pipeline, (_, roles) in zip(outcome.pipelines, each_fold(folds), strict=True):
         rows = rng.permutation(np.flatnonzero(task.roles(roles) == TEST))[:MAX_ROWS]
         # One copy of the test rows for each feature to be shuffled in, and one left whole.
@@ -27,12 +27,12 @@ def explain(task: Task, names: list[str], folds: pd.DataFrame, seed: int) -> pd.
             for column in range(len(names)):
                 rng.shuffle(copies[column, :, column])
             margins = pipeline.margin(copies.reshape(-1, len(names))).reshape(len(copies), -1)
-            correlations = np.corrcoef(target.iloc[rows], margins)[0, 1:]
+            correlations = np.corrcoef(task.target[rows], margins)[0, 1:]
             losses.append(correlations[-1] - correlations[:-1])
     by_fold = np.reshape(losses, (-1, SHUFFLES, len(names))).mean(axis=1)
     speakers = task.clips["speaker"].to_numpy()
     means = pd.DataFrame(task.x).groupby(speakers).mean().rank()
     with np.errstate(invalid="ignore", divide="ignore"):
-        correlation = means.corrwith(target.groupby(speakers).mean().rank())
+        correlation = means.corrwith(pd.Series(task.target).groupby(speakers).mean().rank())
     table = {"feature": names, "importance": by_fold.mean(axis=0), "sd": by_fold.std(axis=0)}
     return pd.DataFrame(table).assign(correlation=correlation)

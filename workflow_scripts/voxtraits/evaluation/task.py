@@ -27,9 +27,11 @@ class Task:
 
     def __post_init__(self) -> None:
         self.y = self.clips["label"].to_numpy(int)
-        target = self.clips["target"].fillna(self.clips["label"]).to_numpy(float)
+        self.target = self.clips["target"].fillna(self.clips["label"]).to_numpy(float)
         related = self.clips.filter(like="related:").to_numpy(float)
-        self._rows = Rows(self.x, self.y, target, pd.factorize(self.clips["speaker"])[0], related)
+        self._rows = Rows(
+            self.x, self.y, self.target, pd.factorize(self.clips["speaker"])[0], related
+        )
 
     def roles(self, by_speaker: pd.Series) -> np.ndarray:
         return np.asarray(by_speaker.loc[self.clips["speaker"]])
