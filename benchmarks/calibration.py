@@ -69,12 +69,15 @@ CELLS = [
     Cell(90, protocol="given", signal=True, sets=2),
     Cell(45, "clip", "skewed", "none", "given", signal=True),
     Cell(20, labels="none", protocol="leave_one_out", signal=True),
+    Cell(24, protocol="leave_one_out", linked=0.75),
+    Cell(24, protocol="leave_one_out", linked=1, signal=True),
 ]
 # These are slower, and get a quarter of the corpora.
 OTHER_MODELS = [
     *(Cell(54, model=model) for model in ("svm", "knn", "forest")),
     Cell(20, labels="binary", protocol="leave_one_out", model="svm"),
     Cell(20, shape="tied", labels="none", protocol="leave_one_out", model="svm"),
+    Cell(24, labels="binary", protocol="leave_one_out", model="svm", linked=1),
 ]
 
 

@@ -21,7 +21,8 @@ class Cell:
     """`scores` are by speaker or by clip. With two `sets`, both are equally good.
 
     A `confound` moves the score and the features. It is also the covariate, which is otherwise
-    one that has nothing to do with either.
+    one that has nothing to do with either. The share `linked` of the speakers are in pairs that
+    no split may part.
     """
 
     speakers: int
@@ -33,6 +34,7 @@ class Cell:
     signal: bool = False
     sets: int = 1
     model: str = "ridge"
+    linked: float = 0
 
 
 def confound(name, who, rng):
@@ -72,6 +74,8 @@ def simulate(cell, speakers, rng):
         clips["age"] = clips.pop("covariate")
     if cell.confound == "age by gender":
         clips["gender"] = who % 2
+    if cell.linked:
+        clips["linked_to"] = np.where(who < cell.linked * speakers, who - who % 2, who).astype(str)
     clips, sets = pd.DataFrame(clips), {}
     for name in "ab"[: cell.sets]:
         x = rng.normal(size=(speakers, DIMENSIONS))[who] + on_features()

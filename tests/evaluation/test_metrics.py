@@ -136,3 +136,15 @@ def test_leaving_out_a_linked_pair_together_still_pools_the_folds():
     assert estimate(p, "pearson") == pytest.approx(pearsonr(centred, p["target"])[0])
     assert estimate(p, "auc") == pytest.approx(metrics.roc_auc_score(p["label"], centred))
     assert sorted((fold.by_speaker[pair] == TEST).sum() for fold in folds.few()) == [0, 0, 0, 0, 2]
+
+
+def test_folds_are_pooled_also_where_most_are_linked_pairs():
+    task = make_task(32, signal=0.8)
+    clips = task.target.frame()
+    paired = clips["speaker"].unique()[:24]
+    clips["linked_to"] = clips["speaker"].map({s: paired[n - n % 2] for n, s in enumerate(paired)})
+    folds = make_folds(clips, [task.target], Splitting(protocol="leave_one_out", inner_folds=2))
+    p = cross_validate(RIDGE, task, folds).predictions
+    assert [fold.tests_one for fold in folds] == [True] * 20
+    expected = pearsonr(p["score"] - p["baseline"], p["target"])[0]
+    assert estimate(p, "pearson") == pytest.approx(expected)

@@ -9,7 +9,7 @@ import pandas as pd
 from voxtraits.evaluation.learner import Learner
 from voxtraits.evaluation.pipeline import Pipeline
 from voxtraits.evaluation.readout import cuts_around
-from voxtraits.evaluation.splits import SEEN, TEST, Fold, trains
+from voxtraits.evaluation.splits import SEEN, Fold, trains
 from voxtraits.evaluation.task import Task
 from voxtraits.evaluation.tuning import Tuned, tune
 
@@ -65,7 +65,7 @@ def predict_fold(tuned: Tuned, task: Task, fold: Fold) -> pd.DataFrame:
     """For all the clips that do not train."""
     pipeline, training = tuned.pipeline, trains(fold.roles(task.target))
     usual = usual_output(pipeline, task.x[training])
-    if (fold.by_speaker == TEST).sum() == 1:
+    if fold.tests_one:
         pipeline.readout.cuts = cuts_around(usual, tuned.output, tuned.validated)
     return predict(pipeline, task, ~training, fold.place, usual)
 

@@ -12,6 +12,7 @@ from voxtraits.corpus.parts import linked_speakers
 from voxtraits.errors import InputError, Problems
 from voxtraits.evaluation.dealing import deal
 from voxtraits.evaluation.target import Target
+from voxtraits.names import LINK_COLUMN
 
 # In a table of folds, `inner` is the inner fold in which a speaker validates, or one of these.
 TEST, TRAIN_ONLY = -1, -2
@@ -21,6 +22,8 @@ PLACE = ["repeat", "fold"]
 MIN_TEST_SPEAKERS = 3
 # Each speaker costs a whole search, and the table of folds grows with their square.
 MAX_LEFT_OUT = 1000
+# A fold of one speaker adds nothing to a correlation within folds. So many may be lost.
+MAX_SINGLE_SHARE = 0.2
 
 
 @dataclass
@@ -28,12 +31,14 @@ class Fold:
     """One outer fold. Roles are by speaker, so no speaker can be on both sides.
 
     The `seen` clips neither train nor count as tested. They serve only the official figure.
+    A fold that `tests_one` has a single test speaker, with any who are linked to them.
     """
 
     repeat: int
     number: int
     by_speaker: pd.Series
     seen: Collection[str] = ()
+    tests_one: bool = False
 
     @property
     def place(self) -> dict[str, int]:
@@ -60,7 +65,8 @@ class Folds:
     def __iter__(self) -> Iterator[Fold]:
         for (repeat, number), rows in self.table.groupby(PLACE):
             seen = self.seen["clip"][self.seen["fold"] == number] if len(self.seen) else ()
-            yield Fold(repeat, number, rows.set_index("speaker")["inner"], seen)
+            tests_one = linked_speakers(rows[rows["inner"] == TEST]).nunique() == 1
+            yield Fold(repeat, number, rows.set_index("speaker")["inner"], seen, tests_one)
 
     def few(self, most: int = 5) -> list[Fold]:
         """For side analyses: the first repeat, with the test sets merged if each is one speaker."""
@@ -80,8 +86,8 @@ def trains(roles: np.ndarray) -> np.ndarray:
 
 
 def leaves_one_out(tested: pd.DataFrame) -> bool:
-    """Whether the usual fold tests one speaker. Linked speakers are left out together."""
-    return bool(tested.groupby(PLACE)["speaker"].nunique().median() < 2)
+    """Whether many folds test one speaker. Not all need to, as linked speakers go together."""
+    return bool((tested.groupby(PLACE)["speaker"].nunique() == 1).mean() > MAX_SINGLE_SHARE)
 
 
 def make_folds(clips: pd.DataFrame, targets: Sequence[Target], settings: Splitting) -> Folds:
@@ -99,7 +105,7 @@ def make_folds(clips: pd.DataFrame, targets: Sequence[Target], settings: Splitti
             )
             roles = {"repeat": repeat, "fold": fold, "speaker": counts.index, "inner": inner}
             tables.append(pd.DataFrame(roles))
-    return Folds(pd.concat(tables, ignore_index=True))
+    return Folds(_with_links(tables, links))
 
 
 def final_fold(clips: pd.DataFrame, targets: Sequence[Target], settings: Splitting) -> Fold:
@@ -157,7 +163,7 @@ def _given(clips: pd.DataFrame, targets: Sequence[Target], settings: Splitting) 
         place = {"repeat": 0, "fold": fold}
         tables.append(pd.DataFrame(place | {"speaker": roles.index, "inner": roles.to_numpy()}))
         seen.append(pd.DataFrame({"fold": fold, "clip": parts.index[leaks]}))
-    folds = Folds(pd.concat(tables, ignore_index=True), pd.concat(seen, ignore_index=True))
+    folds = Folds(_with_links(tables, links), pd.concat(seen, ignore_index=True))
     tested = set(folds.table.loc[folds.table["inner"] == TEST, "speaker"])
     Problems(
         f"The given split tests {count} speakers with {target.name} who never train, and needs "
@@ -191,6 +197,11 @@ def _counts(clips: pd.DataFrame, targets: Sequence[Target]) -> tuple[pd.DataFram
 def _links(clips: pd.DataFrame) -> pd.Series:
     """By speaker: the first of those who share audio with them, or else themselves."""
     return linked_speakers(clips).groupby(clips["speaker"]).first()
+
+
+def _with_links(tables: list[pd.DataFrame], links: pd.Series) -> pd.DataFrame:
+    table = pd.concat(tables, ignore_index=True)
+    return table if links.is_unique else table.assign(**{LINK_COLUMN: table["speaker"].map(links)})
 
 
 def _together(folds: np.ndarray, counts: pd.DataFrame, links: pd.Series) -> np.ndarray:
