@@ -168,3 +168,11 @@ def test_linked_speakers_are_on_one_side_of_every_split(protocol):
         assert (roles == -1).any()
         sides = pd.Series(roles == -1 if protocol == "given" else roles)
         assert (sides.groupby(links).nunique() == 1).all()
+
+
+@pytest.mark.parametrize("bands", [2, 3])
+def test_a_feature_that_cuts_the_score_into_bands_is_refused(bands):
+    corpus = vt.Corpus.from_frame(TABLE, traits=["t"], labels="none")
+    cut = pd.qcut(TABLE["t"], bands, labels=False).to_numpy()
+    with pytest.raises(vt.InputError, match="'group' is t itself"):
+        vt.evaluate(corpus, FEATURES.assign(group=cut), **QUICK)

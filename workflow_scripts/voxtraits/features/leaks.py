@@ -20,6 +20,7 @@ SCRIPT_SPEAKERS = 4
 # No voice gives a trait this well. With the trait's name in its own, a feature needs less.
 MAX_R, MAX_NAMED_R = 0.998, 0.9
 MIN_RANKED, MIN_SPEAKERS = 20, 8
+MAX_BANDS = 5
 COLUMNS_AT_ONCE = 256
 # One of these in a copy of the score would hide its correlation.
 MISSING_CODES = (-999, -99, -9, 99, 999)
@@ -142,8 +143,9 @@ def _giveaways(
         is_class = (
             count >= MIN_RANKED and own.nunique() == label.nunique() and _is_alias(own, label)
         )
+        is_cut = _is_cut(own, truth[known], speakers[known])
         limit = MAX_NAMED_R if trait in slug(name) and len(trait) > 3 else MAX_R
-        if count >= MIN_SPEAKERS and ((r > limit and is_score) or is_ranks or is_class):
+        if count >= MIN_SPEAKERS and ((r > limit and is_score) or is_ranks or is_class or is_cut):
             found.append(name)
     return found
 
@@ -160,3 +162,12 @@ def _correlations(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def _is_alias(feature: pd.Series, label: pd.Series) -> bool:
     return bool(label[feature.index].groupby(feature).nunique().max() == 1)
+
+
+def _is_cut(feature: pd.Series, score: pd.Series, speakers: pd.Series) -> bool:
+    """Whether its few values are bands of the score, such as the halves, with no exception."""
+    sizes = speakers.groupby(feature).nunique()
+    if not 2 <= len(sizes) <= MAX_BANDS or sizes.sum() - sizes.max() < MIN_RANKED / 2:
+        return False
+    bands = score.groupby(feature).agg(["min", "max"]).sort_values("min").to_numpy()
+    return bool((bands[1:, 0] > bands[:-1, 1]).all())
