@@ -229,3 +229,12 @@ def test_addresses_as_recordings_and_a_folder_of_rttm_files(tmp_path):
         assert [recording.file for recording in corpus.listing.recordings] == expected
     with pytest.raises(vt.InputError, match="Set 'path'"):
         study(tmp_path, {"video/m.mp4": ""}, recordings="turns", scores="s.csv")
+
+
+def test_a_later_table_gives_a_covariate_to_those_whom_the_first_lacks(tmp_path):
+    files = {"r.csv": "speaker,t\na,1\nb,2\nc,3\n", "1.csv": "speaker,t,site\na,1,x\nb,2,y\n"}
+    keys = {"recordings": "r.csv", "scores": ["1.csv", "2.csv"], "covariates": ["site"]}
+    corpus = study(tmp_path, files | {"2.csv": "speaker,t,site\nb,2,y\nc,3,z\n"}, **keys)
+    assert corpus.annotations.columns["site"] == {"a": "x", "b": "y", "c": "z"}
+    with pytest.raises(vt.InputError, match="site is 'w' here but 'y'"):
+        study(tmp_path, files | {"2.csv": "speaker,t,site\nb,2,w\nc,3,z\n"}, **keys)

@@ -44,7 +44,7 @@ def read_column(
                 if value is not None and result.setdefault(clip, value) != value:
                     raise InputError(
                         f"{table.where(row)}: {name} is '{value}' here but '{result[clip]}' in an "
-                        "earlier row for the same recording. Correct one."
+                        "earlier row or table for the same recording. Correct one."
                     )
     return result
 

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
-from voxtraits.corpus.tables import Table, is_number
+from voxtraits.corpus.answers import Scale
+from voxtraits.corpus.tables import MISSING, Table, is_number
 from voxtraits.errors import InputError
 from voxtraits.names import slug
 
@@ -14,8 +15,6 @@ CODE = re.compile(r"-[1-9]|9|-?(9+[6-9]|6{2,}|7{2,}|8{2,})")
 # The likes of -1 and -2 are answers on another scale if they are this common, or beside a 0.
 MAX_SMALL_CODE, MAX_SMALL_SHARE = 3, 1 / 3
 BUILT_IN_SCALES = {"age": (0, 120), "gender": (0, 7), "sex": (0, 7)}
-
-Scale = tuple[float, float]
 
 
 def blank_declared(
@@ -35,7 +34,9 @@ def blank_declared(
             numbers = {float(code) for code in codes if re.fullmatch(r"-?\d+(\.\d+)?", code)}
             found[name] = {c for c, value in _numbers(table, name).items() if value in numbers}
             found[name] |= {
-                c for c in set(table.text(name)) if labels.get(c, c).casefold() in words
+                cell
+                for cell in set(table.text(name))
+                if words & {cell.casefold(), labels.get(cell, cell).casefold()}
             }
     return _blank(table, found, notes)
 
@@ -59,6 +60,15 @@ def blank_conventional(table: Table, scales: Mapping[str, Scale], notes: list[st
         name: {c for c, value in own.items() if abs(value) > least} for name, own in found.items()
     }
     return _blank(table, codes, notes)
+
+
+def blank_built_in(table: Table, covariates: Collection[str], notes: list[str]) -> Table:
+    """Without the usual codes in those covariates whose range is known."""
+    for name in sorted(BUILT_IN_SCALES.keys() & covariates):
+        # Two groups are often coded -1 and 1.
+        if not set(table.text(name)) <= {"-1", "1", "+1", *MISSING}:
+            table = blank_conventional(table, {name: BUILT_IN_SCALES[name]}, notes)
+    return table
 
 
 def refuse_far_codes(table: Table, traits: Collection[str], covariates: Collection[str]) -> None:

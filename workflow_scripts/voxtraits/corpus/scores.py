@@ -77,10 +77,10 @@ def _having(sheets: list[Sheet], name: str) -> list[Sheet]:
 
 
 def _first_having(sheets: list[Sheet], name: str) -> list[Sheet]:
-    """Two tables may code it differently, so a later one counts only for other recordings."""
+    """Two tables may code it differently, so a later one counts only if it has other recordings."""
     found, covered = [], set[str]()
     for sheet in _having(sheets, name):
-        if covered.isdisjoint(own := {clip for ids in sheet.rows for clip in ids}):
+        if (own := {clip for ids in sheet.rows for clip in ids}) - covered:
             found.append(sheet)
             covered |= own
     return found
@@ -161,7 +161,7 @@ def _ratings(
         if given:
             by_speaker[recording.speaker].add(frozenset(given))
     is_by_speaker = all(len(seen) == 1 for seen in by_speaker.values())
-    forms = [sheet.forms()[trait] for sheet in sources if trait in sheet.key]
+    forms = [sheet.forms[trait] for sheet in sources if trait in sheet.key]
     alpha = cronbach_alpha(np.vstack(forms)) if forms else None
     return Ratings(dict(scores), is_by_speaker, mapping, list(classes.values()), alpha)
 

@@ -11,7 +11,7 @@ from voxtraits.corpus.items import Item, find_items
 from voxtraits.corpus.key_checks import check_answers, check_columns
 from voxtraits.corpus.matching import Matched
 from voxtraits.corpus.missing import (
-    BUILT_IN_SCALES,
+    blank_built_in,
     blank_conventional,
     blank_declared,
     refuse_far_codes,
@@ -24,23 +24,18 @@ from voxtraits.names import slug
 
 @dataclass(eq=False)
 class Sheet(Matched):
-    """`key` has the questionnaire's items by trait, and `answers` each row's answers to those."""
+    """`key` has the questionnaire's items by trait, and `answers` each row's answers to those.
+
+    `forms` are the answers again, with a form that stands beside each recording of a speaker once.
+    """
 
     key: dict[str, list[Item]] = field(default_factory=dict)
     answers: dict[str, np.ndarray] = field(default_factory=dict)
+    forms: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def items(self) -> list[str]:
         return list(dict.fromkeys(item.column for own in self.key.values() for item in own))
-
-    def forms(self) -> dict[str, np.ndarray]:
-        """The answers, with a form that is repeated beside each of a speaker's recordings once."""
-        table, first = self.table, dict[tuple[str, str, bytes], int]()
-        owners = zip(table.optional("speaker"), table.optional("rater"), self.rows, strict=True)
-        whole = np.hstack(list(self.answers.values()))
-        for row, (speaker, rater, ids) in enumerate(owners):
-            first.setdefault((speaker or ids[0], rater, whole[row].tobytes()), row)
-        return {trait: own[list(first.values())] for trait, own in self.answers.items()}
 
 
 def with_items(sources: Sequence[Matched], dataset: Dataset) -> list[Sheet]:
@@ -88,16 +83,23 @@ def clean(
     if has_words:
         worded = [t for t in traits if _is_worded(table, t) and t not in map(slug, dataset.high)]
         table = read_answers(table, worded, scale, notes)
-    for name in BUILT_IN_SCALES.keys() & covariates:
-        # Two groups are often coded -1 and 1.
-        if not set(table.text(name)) <= {"-1", "1", "+1", *MISSING}:
-            table = blank_conventional(table, {name: BUILT_IN_SCALES[name]}, notes)
+    table = blank_built_in(table, covariates, notes)
     declared = {slug(name) for name in (*dataset.categorical, *dataset.continuous)}
     refuse_far_codes(table, () if scale else traits, [c for c in covariates if c not in declared])
     sheet.table = table
     if form and items:
         sheet.answers = keyed_answers(table, sheet.key, form.scale)
-        check_answers(table, form, sheet.key, sheet.forms())
+        sheet.forms = _forms(sheet)
+        check_answers(table, form, sheet.key, sheet.forms)
+
+
+def _forms(sheet: Sheet) -> dict[str, np.ndarray]:
+    table, first = sheet.table, dict[tuple[str, str, bytes], int]()
+    owners = zip(table.optional("speaker"), table.optional("rater"), sheet.rows, strict=True)
+    whole = np.hstack(list(sheet.answers.values()))
+    for row, (speaker, rater, ids) in enumerate(owners):
+        first.setdefault((speaker or ids[0], rater, whole[row].tobytes()), row)
+    return {trait: own[list(first.values())] for trait, own in sheet.answers.items()}
 
 
 def _widest_scale(dataset: Dataset) -> tuple[float, float] | None:

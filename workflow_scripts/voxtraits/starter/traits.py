@@ -111,7 +111,7 @@ def _reliability(table: Table, name: str, prefix: str) -> float:
         clean(sheet, dataset, [], [], [])
     except InputError:
         return -1
-    return max(fmean(cronbach_alpha(own) or 0 for own in sheet.forms().values()), 0)
+    return max(fmean(cronbach_alpha(own) or 0 for own in sheet.forms.values()), 0)
 
 
 def _is_scores(table: Table, name: str) -> bool:
