@@ -25,6 +25,12 @@ def as_data(table: Table) -> Table:
     return table
 
 
+def own_names(header: list[str]) -> dict[str, str]:
+    """Our names for a tool's columns: openSMILE's `name` is the file."""
+    is_opensmile = any("_sma" in name or name == "frametime" for name in header)
+    return {"name": "file"} if is_opensmile else {}
+
+
 def _has(table: Table, *titles: str) -> bool:
     """Whatever the user has mapped them to."""
     return set(titles) <= {title.lower() for title in table.titles.values()}

@@ -11,6 +11,7 @@ from voxtraits.names import listing
 # Neuroticism goes against these in self-reports and in impressions.
 OPPOSED = ("extraversion", "agreeableness", "conscientiousness")
 MIN_R, MIN_Z = 0.25, 2.33
+MIN_FITTING_SPEAKERS = 12
 
 
 def question_neuroticism(traits: Mapping[str, Ratings], recordings: Sequence[Recording]) -> str:
@@ -48,12 +49,11 @@ def question_row_numbers(table: Table, recordings: Sequence[Recording]) -> str:
     if not all(map(str.isdecimal, ids)) or sorted(ids, key=int) != ids:
         return ""
     speakers = {recording.speaker.lstrip("0") for recording in recordings}
-    matched = len(speakers.intersection(cell.lstrip("0") for cell in ids))
+    numbers = [cell.lstrip("0") for cell in ids]
+    enough = max(0.9 * len(speakers.intersection(numbers)), MIN_FITTING_SPEAKERS)
     for name, cells in table.columns.items():
         plain = [cell.lstrip("0") for cell in cells]
-        if plain != [cell.lstrip("0") for cell in ids] and len(speakers.intersection(plain)) >= max(
-            0.9 * matched, 12
-        ):
+        if plain != numbers and len(speakers.intersection(plain)) >= enough:
             return (
                 f"Does {table.title('speaker')} only number the rows of {table.path.name}? The "
                 f"column {table.title(name)} fits the speakers too. If it is the right one, map "

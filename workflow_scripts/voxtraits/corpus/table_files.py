@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from voxtraits.corpus.exports import as_data
+from voxtraits.corpus.exports import as_data, own_names
 from voxtraits.corpus.formats import WORKBOOKS, Reading, readings, tidy
 from voxtraits.corpus.tables import Table, is_number
 from voxtraits.errors import InputError
@@ -39,9 +39,8 @@ class Header:
             for title in [theirs] if isinstance(theirs, str) else theirs:
                 ours[slug(title)].append(slug(name))
         plain = [slug(cell) for cell in cells]
-        if "name" in plain and any("_sma" in name or name == "frametime" for name in plain):
-            # openSMILE's word for the file.
-            ours.setdefault("name", ["file"])
+        for title, name in own_names(plain).items():
+            ours.setdefault(title, [name])
         taken = {"", *(name for title in plain for name in ours.get(title, []))}
         return cls(line, cells, [ours.get(n) or ([] if n in taken else [n]) for n in plain])
 
