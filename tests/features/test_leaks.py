@@ -170,9 +170,15 @@ def test_linked_speakers_are_on_one_side_of_every_split(protocol):
         assert (sides.groupby(links).nunique() == 1).all()
 
 
-@pytest.mark.parametrize("bands", [2, 3])
+@pytest.mark.parametrize("bands", [2, 3, 9])
 def test_a_feature_that_cuts_the_score_into_bands_is_refused(bands):
     corpus = vt.Corpus.from_frame(TABLE, traits=["t"], labels="none")
     cut = pd.qcut(TABLE["t"], bands, labels=False).to_numpy()
     with pytest.raises(vt.InputError, match="'group' is t itself"):
         vt.evaluate(corpus, FEATURES.assign(group=cut), **QUICK)
+
+
+def test_a_copy_of_the_score_is_found_beside_missing_codes():
+    copy = (TABLE["t"] + 3).mask(TABLE["speaker"].isin(["s1", "s2", "s3"]), -1).to_numpy()
+    with pytest.raises(vt.InputError, match="'x' is t itself"):
+        vt.evaluate(vt.Corpus.from_frame(TABLE, traits=["t"]), FEATURES.assign(x=copy), **QUICK)

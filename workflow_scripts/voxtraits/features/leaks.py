@@ -20,9 +20,7 @@ SCRIPT_SPEAKERS = 4
 # No voice gives a trait this well. With the trait's name in its own, a feature needs less.
 MAX_R, MAX_NAMED_R = 0.998, 0.9
 MIN_RANKED, MIN_SPEAKERS = 20, 8
-MAX_BANDS = 5
 COLUMNS_AT_ONCE = 256
-# One of these in a copy of the score would hide its correlation.
 MISSING_CODES = (-999, -99, -9, 99, 999)
 
 
@@ -113,11 +111,11 @@ def check_no_trait(
     if found := [name for name in values if slug(name) in items]:
         problems.append(
             f"The feature table {table} has the questionnaire's items, such as '{found[0]}'. "
-            "Remove them."
+            "Remove them, or rename them if they are something else."
         )
     for first in range(0, values.shape[1], COLUMNS_AT_ONCE):
         some = values.iloc[:, first : first + COLUMNS_AT_ONCE].reset_index(drop=True)
-        some = some.mask(np.isin(some, MISSING_CODES))
+        some = _without_codes(some)
         for trait in scores.columns.drop("clip"):
             label = clips.reindex(columns=[trait])[trait].astype(float)
             problems += [
@@ -126,6 +124,13 @@ def check_no_trait(
                 for name in _giveaways(some, trait, scores[trait], label, clips["speaker"])
             ]
     problems.raise_any()
+
+
+def _without_codes(values: pd.DataFrame) -> pd.DataFrame:
+    """A missing code in a copy of the score would hide its correlation."""
+    values = values.mask(np.isin(values, MISSING_CODES))
+    rest = values.mask(values == -1)
+    return values.mask((values == -1) & (rest.min() > 0) & (rest.max() > rest.min()))
 
 
 def _giveaways(
@@ -165,9 +170,9 @@ def _is_alias(feature: pd.Series, label: pd.Series) -> bool:
 
 
 def _is_cut(feature: pd.Series, score: pd.Series, speakers: pd.Series) -> bool:
-    """Whether its few values are bands of the score, such as the halves, with no exception."""
+    """Whether its values are bands of the score, such as the halves, with no exception."""
     sizes = speakers.groupby(feature).nunique()
-    if not 2 <= len(sizes) <= MAX_BANDS or sizes.sum() - sizes.max() < MIN_RANKED / 2:
+    if sizes.sum() - sizes.max() < MIN_RANKED / 2:
         return False
     bands = score.groupby(feature).agg(["min", "max"]).sort_values("min").to_numpy()
     return bool((bands[1:, 0] > bands[:-1, 1]).all())
