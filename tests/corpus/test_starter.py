@@ -133,3 +133,8 @@ def test_features_by_speaker_or_by_clip_beside_scores_by_speaker(tmp_path, clips
     init(tmp_path, tables, None)
     assert scores(tmp_path) == pytest.approx(SCORES["extraversion"])
     assert len(vt.extract(vt.read_corpus(tmp_path / "study.yaml"), "own")) == 24 * clips
+
+
+def test_a_second_wave_of_scores_is_listed_too(tmp_path):
+    init(tmp_path, {"wave1.csv": SCORES[:20], "wave2.csv": SCORES[20:]})
+    np.testing.assert_allclose(scores(tmp_path), SCORES["extraversion"])

@@ -192,16 +192,16 @@ class Draft:
         listeners = named_like(table, "speaker") if ours == "file" and not listing else []
         if raters := named_like(table, "rater") or [n for n in listeners if n not in theirs]:
             self._map("rater", table, raters)
-        if len(scored) > 1:
+        waves = [own for own in tables if _is_other_wave(own, table, theirs)]
+        if any(own not in waves for own in scored[1:]):
             self.keys["scores"] = _choice([self._path(own.path) for own in scored])
         else:
-            extra = [
-                t for t in tables if t.path in keys and t not in (table, listing) and _describes(t)
-            ]
+            known = (table, listing, *waves)
+            extra = [t for t in tables if t.path in keys and t not in known and _describes(t)]
             for own in extra:
                 self._map(keys[own.path][0], own, keys[own.path][1])
-            paths = [self._path(own.path) for own in [table, *extra]]
-            self.keys["scores"] = paths if extra else None if table is listing else paths[0]
+            paths = [self._path(own.path) for own in [table, *waves, *extra]]
+            self.keys["scores"] = paths if paths[1:] else None if table is listing else paths[0]
         self._add_traits(table, theirs)
 
     def _add_traits(self, table: Table, keys: list[str]) -> None:
@@ -254,6 +254,13 @@ def _choice(options: Sequence[str]) -> str:
 
 def _quote(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def _is_other_wave(table: Table, first: Table, keys: list[str]) -> bool:
+    """The same columns, for other people."""
+    if not keys or table.columns.keys() != first.columns.keys():
+        return False
+    return set(table.columns[keys[0]]).isdisjoint(filter(None, first.columns[keys[0]]))
 
 
 def _describes(table: Table) -> bool:
