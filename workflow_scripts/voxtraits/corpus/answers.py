@@ -20,7 +20,10 @@ STRENGTHS = [
 ]
 PLAIN = 4
 NUMBERED = re.compile(r"AO?(\d+)|(-?\d+)\W+[^\W\d]\D*|\D+[(\n](\d+)\)?", re.IGNORECASE)
-NO_ANSWER = ("don_t_know", "i_don_t_know", "do_not_know", "i_prefer_not_to_answer")
+NO_ANSWER = (
+    *("don_t_know", "i_don_t_know", "do_not_know", "i_prefer_not_to_answer"),
+    *("refused", "refusal", "missing", "no_response", "skipped", "not_asked"),
+)
 
 Scale = tuple[float, float]
 
@@ -39,12 +42,13 @@ def apply_answers(
             return ""
         if label == cell or _level(label) is None:
             return cell
-        return label if NUMBERED.fullmatch(label) else f"{cell} - {label}"
+        return _with_code(cell, label)
 
     changed = {}
     for name in columns:
         cells, labels = table.text(name), table.labels.get(name, {})
         new = {cell: convert(cell, labels.get(cell, cell)) for cell in set(cells)}
+        new |= {code: "" for code in _beyond_the_ends(labels) if new.get(code) == code}
         changed[name] = [new[cell] for cell in cells]
         moved = [c for c in new if c in labels and new[c] != c and is_number(new[c])]
         left = [c for c in new if c.isdecimal() and c not in labels and c not in given]
@@ -56,19 +60,52 @@ def apply_answers(
     return table.with_columns(changed)
 
 
+def _beyond_the_ends(labels: Mapping[str, str]) -> list[str]:
+    """The labelled codes outside a scale's two strong ends, such as 8 for no answer."""
+    levels = {code: _level(label) for code, label in labels.items() if is_number(code)}
+    known = sorted((float(code), level) for code, level in levels.items() if level)
+    if not known or known[0][1] != -known[-1][1] or abs(known[0][1]) <= PLAIN:
+        return []
+    return [code for code in levels if not known[0][0] <= float(code) <= known[-1][0]]
+
+
+def own_numbers(table: Table, columns: Collection[str], scale: Scale | None) -> Table:
+    """Each column whose words all carry a number as those numbers, which rise with agreement.
+
+    A file's labels show the direction also where nobody chose them, as in a scale's mean.
+    """
+    changed = {}
+    for name in columns:
+        cells = {cell for cell in table.text(name) if cell.lower() not in MISSING}
+        words = {cell for cell in cells if not is_number(cell)}
+        labels = table.labels.get(name, {}).items()
+        if not words:
+            words = {_with_code(code, word) for code, word in labels if _level(word) is not None}
+        if words and _carried(words):
+            bare = {cell: table.number(cell) for cell in cells - words}
+            numbers = _numbered(sorted(words), bare)
+            if not scale or all(scale[0] <= n <= scale[1] for n in numbers.values()):
+                new = {cell: _text(number) for cell, number in numbers.items()}
+                changed[name] = [new.get(cell, cell) for cell in table.text(name)]
+    return table.with_columns(changed)
+
+
+def _with_code(code: str, label: str) -> str:
+    return label if NUMBERED.fullmatch(label) else f"{code} - {label}"
+
+
 def read_answers(
     table: Table, columns: Sequence[str], scale: Scale | None, notes: list[str]
 ) -> Table:
     """With numbers for the usual wordings, for LimeSurvey's codes and for numbered words.
 
-    Without a scale, they keep any numbers of their own, and else count from 1.
+    Without a scale, they count from 1.
     """
     distinct = {c for name in columns for c in set(table.text(name)) if c.lower() not in MISSING}
     words = sorted(cell for cell in distinct if not is_number(cell))
     bare = {cell: table.number(cell) for cell in distinct if re.fullmatch(r"-?\d+([.,]0)?", cell)}
-    numbers = _numbered(words, bare) if not scale else {}
     scale = scale or _scale_of(words)
-    numbers = numbers or _agreement(words, scale, set(bare.values())) or _numbered(words, bare)
+    numbers = _agreement(words, scale, set(bare.values())) or _numbered(words, bare)
     if not numbers.keys() >= set(words):
         shown = [_key(word) for word in sorted(words, key=lambda word: _level(word) is not None)]
         raise InputError(
@@ -134,15 +171,16 @@ def _scale_of(words: list[str]) -> Scale:
     return (1, 2 * steps + (0 in levels)) if steps > 1 else (1, 5)
 
 
-def _numbered(words: list[str], bare: Mapping[str, float]) -> dict[str, float]:
-    """``A3``, ``AO03``, ``3 - sometimes`` and ``sometimes (3)``. Nothing unless all are such.
-
-    Where the numbers run from agree to disagree, they are turned, and the `bare` ones with them.
-    """
+def _carried(words: Collection[str]) -> dict[str, float]:
+    """``A3``, ``AO03``, ``3 - sometimes`` and ``sometimes (3)``. Nothing unless all are such."""
     found = [match for word in words if (match := NUMBERED.fullmatch(word))]
-    if len(found) < len(words):
-        return {}
     numbers = {match[0]: float(match[1] or match[2] or match[3]) for match in found}
+    return numbers if len(found) == len(words) else {}
+
+
+def _numbered(words: list[str], bare: Mapping[str, float]) -> dict[str, float]:
+    """Where the words' numbers run from agree to disagree, they are turned, and the `bare` too."""
+    numbers = _carried(words)
     in_order = sorted(numbers, key=numbers.__getitem__)
     levels = [level for word in in_order if (level := _level(word)) is not None]
     if len(set(levels)) == 1 and bare:

@@ -90,8 +90,10 @@ def refuse_far_codes(table: Table, traits: Collection[str], covariates: Collecti
 
 def far_codes(values: set[float]) -> list[float]:
     """Those beyond the others by half of their range, negative where none is, or 9 among means."""
-    # On their own, -2 and its like are too often true.
-    codes = {value for value in values if is_code(value) and not -7 < value < -1}
+    codes = set(filter(is_code, values))
+    if len(values - codes) <= MAX_SMALL_CODE or min(values - codes) < 1:
+        # Near 0, or on a short scale, -2 and its like are too often true.
+        codes = {code for code in codes if not -7 < code < -1}
     rest = values - codes
     if len(rest) < 2:
         return []

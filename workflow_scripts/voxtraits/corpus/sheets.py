@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from voxtraits.config.dataset import Dataset
-from voxtraits.corpus.answers import apply_answers, is_answer, read_answers
+from voxtraits.corpus.answers import apply_answers, is_answer, own_numbers, read_answers
 from voxtraits.corpus.items import Item, find_items
 from voxtraits.corpus.key_checks import check_answers, check_columns
 from voxtraits.corpus.matching import Matched
@@ -81,8 +81,11 @@ def clean(
     if scale := _widest_scale(dataset):
         table = blank_conventional(table, dict.fromkeys(traits, scale), notes)
     if has_words:
-        worded = [t for t in traits if _is_worded(table, t) and t not in map(slug, dataset.high)]
-        table = read_answers(table, worded, scale, notes)
+        scored = [trait for trait in traits if trait not in map(slug, dataset.high)]
+        # The user's own `answers` overrule a file's labels.
+        labelled = [t for t in scored if _is_worded(table, t) or not dataset.answers]
+        table = own_numbers(table, labelled, scale)
+        table = read_answers(table, [t for t in scored if _is_worded(table, t)], scale, notes)
     table = blank_built_in(table, covariates, notes)
     declared = {slug(name) for name in (*dataset.categorical, *dataset.continuous)}
     refuse_far_codes(table, () if scale else traits, [c for c in covariates if c not in declared])
