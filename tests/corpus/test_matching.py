@@ -5,6 +5,7 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import soundfile
 import voxtraits as vt
@@ -236,5 +237,29 @@ def test_a_later_table_gives_a_covariate_to_those_whom_the_first_lacks(tmp_path)
     keys = {"recordings": "r.csv", "scores": ["1.csv", "2.csv"], "covariates": ["site"]}
     corpus = study(tmp_path, files | {"2.csv": "speaker,t,site\nb,2,y\nc,3,z\n"}, **keys)
     assert corpus.annotations.columns["site"] == {"a": "x", "b": "y", "c": "z"}
-    with pytest.raises(vt.InputError, match="site is 'w' here but 'y'"):
-        study(tmp_path, files | {"2.csv": "speaker,t,site\nb,2,w\nc,3,z\n"}, **keys)
+    corpus = study(tmp_path, files | {"2.csv": "speaker,t,site\nb,2,2\nc,3,3\n"}, **keys)
+    assert corpus.annotations.columns["site"] == {"a": "x", "b": "y"}
+    with pytest.raises(vt.InputError, match="Code it in one way"):
+        study(tmp_path, files | {"2.csv": "speaker,t,site\nc,3,3\n"}, **keys)
+
+
+def test_a_list_of_speakers_is_enough_without_audio(tmp_path):
+    assert means(read(tmp_path, "speaker\na\nb\n", "speaker,t\nb,2\na,1\n")) == [1, 2]
+
+
+def test_a_trait_that_runs_from_agree_is_turned_whole_and_alone(tmp_path):
+    rows = "speaker,t,u\na,1 - Strongly agree,1 - never\nb,1.5,2\nc,5 - Strongly disagree,5\n"
+    targets = read(tmp_path, rows, traits=["t", "u"], labels="none").targets
+    assert targets[["t", "u"]].to_dict("list") == {"t": [5, 4.5, 1], "u": [1, 2, 5]}
+
+
+def test_a_small_negative_code_among_means_is_asked_about(tmp_path):
+    with pytest.raises(vt.InputError, match=r"missing: \{t: \[-2\]"):
+        read(tmp_path, "speaker,t\na,1.5\nb,2\nc,3.5\nd,4.5\ne,-2\n")
+
+
+def test_a_labelled_code_beyond_the_answers_is_missing(tmp_path):
+    labels = {"t": {1: "Strongly disagree", 5: "Strongly agree", 8: "Keine Angabe"}}
+    table = pd.DataFrame({"speaker": list("abcd"), "t": [1, 3, 5, 8]})
+    pyreadstat.write_sav(table, tmp_path / "r.sav", variable_value_labels=labels)
+    np.testing.assert_equal(means(study(tmp_path, {}, recordings="r.sav")), [1, 3, 5, np.nan])

@@ -18,34 +18,50 @@ MIN_AMOUNTS, MIN_NUMBER_SHARE = 6, 0.75
 def read_column(
     sources: Sequence[Matched], name: str, *, is_categorical: bool
 ) -> dict[str, str | float]:
-    """By recording: numbers, or categories in one spelling each."""
+    """By recording: numbers, or categories in one spelling each. The first table with one wins."""
     result: dict[str, str | float] = {}
     spellings = dict(GENDERS) if name in ("gender", "sex") else {}
-    cells = [source.table.worded(name) for source in sources]
-    is_numeric = all(is_number(c) or c.lower() in MISSING for own in cells for c in set(own))
-    for source, own in zip(sources, cells, strict=True):
-        table = source.table
-        values: Sequence[str | float | None]
-        if not (is_numeric or is_categorical) and _are_amounts(own):
-            row = next(n for n, c in enumerate(own) if not (is_number(c) or c.lower() in MISSING))
+    for source in sources:
+        own = _read(source, name, spellings, is_categorical=is_categorical)
+        shared = own.keys() & result.keys()
+        if 2 * sum(own[clip] != result[clip] for clip in shared) > len(shared):
+            # It is coded in another way.
+            continue
+        result = own | result
+        if len(set(map(type, result.values()))) > 1:
             raise InputError(
-                f"{table.where(row)}: {name} is '{own[row]}', among numbers. Correct it, list it "
-                f"under 'missing:', or name {name} under 'categorical:'."
+                f"{name} is numbers in one of {sources[0].table.path} and {source.table.path}, and "
+                "words in the other. Code it in one way."
             )
-        if is_numeric:
-            values = [None if math.isnan(number) else number for number in table.numbers(name)]
-        else:
-            values = [
-                None if c.lower() in MISSING - {"none"} else spellings.setdefault(c.lower(), c)
-                for c in own
-            ]
-        for row, (ids, value) in enumerate(zip(source.rows, values, strict=True)):
-            for clip in ids:
-                if value is not None and result.setdefault(clip, value) != value:
-                    raise InputError(
-                        f"{table.where(row)}: {name} is '{value}' here but '{result[clip]}' in an "
-                        "earlier row or table for the same recording. Correct one."
-                    )
+    return result
+
+
+def _read(
+    source: Matched, name: str, spellings: dict[str, str], *, is_categorical: bool
+) -> dict[str, str | float]:
+    table, cells, result = source.table, source.table.worded(name), dict[str, str | float]()
+    words = {cell for cell in set(cells) if not (is_number(cell) or cell.lower() in MISSING)}
+    if words and not is_categorical and _are_amounts(cells):
+        row = next(row for row, cell in enumerate(cells) if cell in words)
+        raise InputError(
+            f"{table.where(row)}: {name} is '{cells[row]}', among numbers. Correct it, list it "
+            f"under 'missing:', or name {name} under 'categorical:'."
+        )
+    values: Sequence[str | float | None]
+    if words:
+        missing = MISSING - {"none"}
+        values = [
+            None if c.lower() in missing else spellings.setdefault(c.lower(), c) for c in cells
+        ]
+    else:
+        values = [None if math.isnan(number) else number for number in table.numbers(name)]
+    for row, (ids, value) in enumerate(zip(source.rows, values, strict=True)):
+        for clip in ids:
+            if value is not None and result.setdefault(clip, value) != value:
+                raise InputError(
+                    f"{table.where(row)}: {name} is '{value}' here but '{result[clip]}' in an "
+                    "earlier row for the same recording. Correct one."
+                )
     return result
 
 

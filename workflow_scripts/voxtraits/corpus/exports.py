@@ -44,7 +44,8 @@ def _qualtrics(table: Table) -> Table:
     marks = sum(
         slug(title).replace("_", "") in QUALTRICS_COLUMNS for title in table.titles.values()
     )
-    if not (any(has_ids) or has_texts or marks >= MIN_MARKS):
+    has_previews = "Survey Preview" in table.columns.get("status", ())
+    if not (any(has_ids) or has_texts or has_previews or marks >= MIN_MARKS):
         return table
     first = has_ids.index(True) + 1 if any(has_ids) else int(has_texts)
     table = table.take(range(first, len(table.lines)))

@@ -77,10 +77,12 @@ def _having(sheets: list[Sheet], name: str) -> list[Sheet]:
 
 
 def _first_having(sheets: list[Sheet], name: str) -> list[Sheet]:
-    """Two tables may code it differently, so a later one counts only if it has other recordings."""
-    found, covered = [], set[str]()
+    """A later table is read only for the recordings that the earlier ones lack."""
+    found, covered = list[Sheet](), set[str]()
     for sheet in _having(sheets, name):
-        if (own := {clip for ids in sheet.rows for clip in ids}) - covered:
+        cells = zip(sheet.rows, sheet.table.optional(name), strict=True)
+        own = {clip for ids, cell in cells if cell.lower() not in MISSING for clip in ids}
+        if own - covered or not found:
             found.append(sheet)
             covered |= own
     return found

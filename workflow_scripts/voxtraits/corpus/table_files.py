@@ -102,7 +102,7 @@ def _find_header(reading: Reading, keys: Collection[str], renames: Renames) -> H
         rows.sort(reverse=bool(keys))
     else:
         rows = top
-    headers = (Header.of(*row, renames) for row in rows if sum(map(bool, row[1])) > 1)
+    headers = (Header.of(*row, renames) for row in rows if keys or sum(map(bool, row[1])) > 1)
     fitting = [header for header in headers if header.has_any(keys)]
     if not fitting:
         return None
