@@ -5,6 +5,7 @@ python benchmarks/calibration.py [--corpora 1000] [--cores 2]. Finished cells ar
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import astuple
 from functools import partial
 from pathlib import Path
@@ -81,15 +82,17 @@ OTHER_MODELS = [
 ]
 
 
-def draw_study(cell, seed):
+def fitted_study(cell, seed):
+    """A corpus that the product refuses, for too few speakers of a class, is drawn again."""
     rng = np.random.default_rng([seed, cell.speakers, cell.signal, cell.scores == "clip"])
     splitting = Splitting(protocol=cell.protocol, inner_folds=3, seed=seed)
+    learner = Learner(find(cell.model, MODEL), GRIDS[cell.model], seed=seed)
     while True:
         clips, target, sets = simulate(cell, cell.speakers, rng)
-        try:
-            return clips, target, sets, splitting, make_folds(clips, [target], splitting), rng
-        except InputError:  # Too few speakers of a class: the product refuses such a corpus.
-            continue
+        with suppress(InputError):
+            outer = list(make_folds(clips, [target], splitting))
+            fits = {name: fit(learner, target, own, outer) for name, own in sets.items()}
+            return clips, target, sets, splitting, fits, rng
 
 
 def fit(learner, target, features, folds):
@@ -116,10 +119,8 @@ def on_new_speakers(pipeline, target, features):
 
 
 def trial(cell, seed):
-    clips, target, sets, splitting, folds, rng = draw_study(cell, seed)
-    learner, outer = Learner(find(cell.model, MODEL), GRIDS[cell.model], seed=seed), list(folds)
-    fits = {name: fit(learner, target, features, outer) for name, features in sets.items()}
-    chosen = [max(fits, key=lambda name: fits[name][n][0]) for n in range(len(outer))]
+    clips, target, sets, splitting, fits, rng = fitted_study(cell, seed)
+    chosen = [max(fits, key=lambda name: fits[name][n][0]) for n in range(len(fits["a"]))]
     table = pd.concat([fits[name][n][1] for n, name in enumerate(chosen)], ignore_index=True)
     bootstrap, factor = Bootstrap(table["speaker"], 400, seed), inflation(table)
     metrics = dict.fromkeys([target.headline, *(["uar"] if target.classes else [])])
