@@ -13,12 +13,15 @@ dependencies:
       - matplotlib==3.11.2
       - noisereduce==3.0.3
       - numpy==2.4.6
+      - onnxruntime==1.32.0
       - opensmile==2.6.0
       - pandas==3.1.2
       - praat-parselmouth==0.4.7
+      - praatio==6.2.2
       - psutil==7.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - pympi-ling==1.71
       - pyreadstat==1.3.9
       - python-calamine==0.12.0
       - pyyaml==6.0.5
@@ -33,3 +36,4 @@ dependencies:
       - torch==2.13.0
       - tqdm==4.70.2
       - transformers==5.27.1
+      - webvtt-py==0.6.0
