@@ -50,6 +50,41 @@ rule filter_rms:
         "--step {wildcards.step} --shard {wildcards.shard} --threads {threads} &> {log}"
 
 
+# Like all downloads, on the submitting machine.
+rule fetch_detector:
+    input:
+        settings=RUN.record(settings.fetch_detector),
+    output:
+        pin=layout.DETECTOR,
+    log:
+        layout.log("fetch_detector"),
+    priority: 60
+    localrule: True
+    conda:
+        ENV
+    shell:
+        "voxtraits stage detector.fetch --settings {input.settings} &> {log}"
+
+
+use rule filter_rms as select_speech with:
+    input:
+        settings=RUN.record(settings.process_audio, "step"),
+        listing=layout.LISTING,
+        batch=lambda w: FILES[w.dataset].batch(w.shard, before=w.step),
+        detector=lambda w: FILES[w.dataset].detector(),
+    log:
+        layout.log("select_speech", "dataset", "step", "shard"),
+    wildcard_constraints:
+        step="select",
+
+
+use rule filter_rms as limit_bandwidth with:
+    log:
+        layout.log("limit_bandwidth", "dataset", "step", "shard"),
+    wildcard_constraints:
+        step="narrow",
+
+
 use rule filter_rms as denoise_noisereduce with:
     log:
         layout.log("denoise_noisereduce", "dataset", "step", "shard"),
@@ -69,6 +104,13 @@ use rule filter_rms as trim_silence with:
         layout.log("trim_silence", "dataset", "step", "shard"),
     wildcard_constraints:
         step="trim",
+
+
+use rule filter_rms as equalize_level with:
+    log:
+        layout.log("equalize_level", "dataset", "step", "shard"),
+    wildcard_constraints:
+        step="level",
 
 
 use rule filter_rms as concatenate_utterances with:

@@ -60,6 +60,8 @@ rule gather_clips:
         sources=layout.SOURCES,
         excluded=layout.EXCLUDED,
         recordings=layout.RECORDINGS,
+        turns=layout.TURNS,
+        speech=layout.SPEECH,
         sounds=layout.SOUNDS,
     log:
         layout.log("gather_clips", "dataset"),

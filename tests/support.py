@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
+from conversation import make_interview
 from voxtraits.config.learning import Splitting
 from voxtraits.corpus.demo import utterance, write_demo
 from voxtraits.evaluation.learner import Learner
@@ -92,6 +93,14 @@ def write_small_study(folder):
 def speech(seed=0):
     """About 2.5 s of a synthetic voice."""
     return utterance(np.zeros(5), False, False, np.random.default_rng(seed)).astype(np.float32)
+
+
+def synthetic_interview(seed=0, traits=(0, 0, 0, -0.5, 0), utterances=12):
+    """A deep voice, and a high one that asks."""
+    rng = np.random.default_rng(seed)
+    own = [utterance(np.array(traits), False, False, rng) for _ in range(utterances)]
+    others = [utterance(np.array([0, -1.0, 0, 1, 0]), True, False, rng) for _ in range(utterances)]
+    return make_interview(own, others, rng)
 
 
 def make_task(speakers=30, signal=1.5, seed=0, width=5, headline="speaker_pearson"):

@@ -4,6 +4,7 @@ import sys
 from importlib.metadata import version
 
 import pytest
+from voxtraits.audio.chain import REMEMBERED
 from voxtraits.fingerprint import CodeStamp, code_stamp, digest
 from voxtraits.plugins import PACKAGE
 
@@ -64,7 +65,7 @@ def test_where_a_file_is_does_not_count(tmp_path):
 def test_an_edit_changes_the_stamps_of_what_depends_on_it(tmp_path, edited, changed):
     shutil.copytree(PACKAGE, tmp_path / "voxtraits", ignore=shutil.ignore_patterns("__pycache__"))
     sources = {
-        "audio cache": ["voxtraits.audio.chain"],
+        "audio cache": REMEMBERED,
         "feature cache": ["voxtraits.features.extract", "voxtraits.features.smile"],
         "training": ["voxtraits.workflow.stages.training", "voxtraits.models.svm"],
     }

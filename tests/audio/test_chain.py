@@ -8,7 +8,7 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 from support import RATE, speech
-from voxtraits.audio import chain
+from voxtraits.audio import chain, intake
 from voxtraits.audio.clean import denoise, trim
 from voxtraits.audio.concatenate import plan_clips
 from voxtraits.config.audio import Preprocess
@@ -17,6 +17,7 @@ from voxtraits.corpus.recordings import Recording
 from voxtraits.errors import InputError
 
 ALL = {"max_rms": 0.35, "denoise": True, "normalize": True, "trim": True}
+PLAIN = {"speech": False, "equal_level": False}
 
 
 def corpus(folder, sounds, speakers=None):
@@ -56,7 +57,7 @@ def test_every_recording_is_in_a_clip_or_excluded_with_its_reason(tmp_path, stor
         "absent": None,
     }
     recordings = corpus(tmp_path, sounds)
-    batch = chain.Chain(store, Preprocess(**ALL)).run(recordings)
+    batch = chain.Chain(store, Preprocess(**ALL, **PLAIN)).run(recordings)
     assert [clip.id for clip in batch.clips] == ["good"]
     assert np.abs(store.load(batch.clips[0].audio)).max() == pytest.approx(32767 / 32768)
     words = {
@@ -109,7 +110,7 @@ def test_clips_stay_in_their_conversation_and_record_their_sources(tmp_path, sto
         for name, s in zip("abcde", [6, 5, 2, 24, 9], strict=True)
     }
     sounds["d"][int(11.8 * RATE) : int(12.2 * RATE)] = 0
-    batch = chain.Chain(store, Preprocess(concatenate=(10, 15))).run(
+    batch = chain.Chain(store, Preprocess(concatenate=(10, 15), **PLAIN)).run(
         corpus(tmp_path, sounds, "xxyzw")
     )
     parts = [[(p.recording, round(p.start), round(p.end)) for p in c.parts] for c in batch.clips]
@@ -127,7 +128,7 @@ def test_only_a_changed_recording_is_worked_on_again(tmp_path, store, monkeypatc
     saved, save = [], store.save
     monkeypatch.setattr(store, "save", lambda samples: saved.append(len(samples)) or save(samples))
     chain.Chain(store, Preprocess(normalize=True)).run(recordings)
-    assert saved == [len(speech(9))] * 2
+    assert saved == [len(speech(9))] * 3
 
 
 def halve(file):
@@ -135,7 +136,7 @@ def halve(file):
 
 
 @pytest.mark.parametrize("damage", [halve, lambda file: file.write_bytes(b""), Path.unlink])
-@pytest.mark.parametrize("kind", ["audio", "decode", "normalize", "concatenate"])
+@pytest.mark.parametrize("kind", ["audio", "decode", "listen", "normalize", "join"])
 def test_a_damaged_cache_is_noticed_and_made_again(tmp_path, store, kind, damage):
     recordings = corpus(tmp_path, {str(i): speech(i) for i in range(4)})
     steps = chain.Chain(store, Preprocess(normalize=True, concatenate=(4, 7)))
@@ -154,5 +155,5 @@ def test_a_moved_recording_is_not_decoded_again(tmp_path, store, monkeypatch):
     (tmp_path / "moved").mkdir()
     first = chain.Chain(store, Preprocess()).run(corpus(tmp_path, {"a": speech()}))
     shutil.copy(tmp_path / "a.wav", tmp_path / "moved")
-    monkeypatch.setattr(chain, "Decoder", None)
+    monkeypatch.setattr(intake, "Decoder", None)
     assert chain.Chain(store, Preprocess()).run(corpus(tmp_path / "moved", {"a": None})) == first

@@ -23,7 +23,9 @@ def corpus_of(folder, sounds):
         soundfile.write(folder / name, samples, rate)
     table = pd.DataFrame({"file": list(sounds), "t": range(len(sounds))})
     table["speaker"] = table["file"].str[0]
-    return vt.Corpus.from_frame(table, traits=["t"], path=folder, max_excluded=1)
+    return vt.Corpus.from_frame(
+        table, traits=["t"], path=folder, max_excluded=1, preprocess={"speech": False}
+    )
 
 
 def test_a_recording_is_found_in_any_encoding_under_another_speaker(tmp_path):

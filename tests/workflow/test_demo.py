@@ -49,7 +49,7 @@ def test_planted_traits_are_found_and_the_noise_is_not(demo):
 def test_the_demo_passes_every_audio_step_and_has_copies(demo):
     results = demo / "results/demo"
     sources = pd.read_csv(results / "sources.csv")
-    assert "too noisy" in pd.read_csv(results / "excluded.csv")["reason"][0]
+    assert "has no speech" in pd.read_csv(results / "excluded.csv")["reason"][0]
     assert sources["start"].max() > 1.4
     assert sources["clip"].duplicated().any()
     copies = pd.read_parquet(results / "features/egemaps@time_warp.parquet")

@@ -30,7 +30,7 @@ def read_csv(path: Path) -> pd.DataFrame:
 
     table = pd.read_csv(
         path,
-        dtype=dict.fromkeys(ID_COLUMNS, str),
+        dtype=dict.fromkeys([*ID_COLUMNS, "voice"], str),
         keep_default_na=False,
         na_values=[""],
     )

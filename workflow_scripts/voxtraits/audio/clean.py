@@ -1,11 +1,22 @@
-"""The cleaning steps of Lampe 2023. Each returns the samples kept and how many it cut before."""
+"""The cleaning steps. Each returns the samples that it keeps, and how many it cut before them."""
+
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from voxtraits.audio.samples import CEILING, Unusable, check, rms
+from voxtraits.audio.bandwidth import narrowed
+from voxtraits.audio.samples import CEILING, Unusable, check, levelled, rms
+from voxtraits.audio.store import Clip
+from voxtraits.audio.workshop import Workshop
 from voxtraits.config.audio import Preprocess
 
 FRAME_SECONDS = 0.02
+
+
+def narrow(samples: np.ndarray, rate: int, settings: Preprocess) -> tuple[np.ndarray, int]:
+    assert settings.max_hz
+    return narrowed(samples, rate, settings.max_hz)[: len(samples)], 0
 
 
 def screen(samples: np.ndarray, rate: int, settings: Preprocess) -> tuple[np.ndarray, int]:
@@ -30,7 +41,8 @@ def trim(samples: np.ndarray, rate: int, settings: Preprocess) -> tuple[np.ndarr
     """Cut a start or end whose 20 ms frames all have an RMS below the threshold, if it is long."""
     frame = int(FRAME_SECONDS * rate)
     power = np.add.reduceat(np.square(samples), np.arange(0, len(samples), frame)) / frame
-    loud = np.flatnonzero(power >= 10 ** (settings.trim_db / 10))
+    top = np.square(samples).max() if settings.equal_level else 1
+    loud = np.flatnonzero(power >= top * 10 ** (settings.trim_db / 10))
     if not len(loud):
         raise Unusable(f"has nothing above {settings.trim_db:g} dB; try 'normalize: true'")
     first, last = int(loud[0]) * frame, (int(loud[-1]) + 1) * frame
@@ -39,4 +51,20 @@ def trim(samples: np.ndarray, rate: int, settings: Preprocess) -> tuple[np.ndarr
     return check(samples[first:last], rate, settings.min_seconds), first
 
 
-CLEANERS = {"screen": screen, "denoise": denoise, "normalize": normalize, "trim": trim}
+def level(samples: np.ndarray, rate: int, settings: Preprocess) -> tuple[np.ndarray, int]:
+    return levelled(samples, rate), 0
+
+
+CLEANERS = {step.__name__: step for step in (narrow, screen, denoise, normalize, trim, level)}
+
+
+def clean(shop: Workshop, step: str, clip: Clip) -> Clip:
+    store, settings = shop.store, shop.settings
+
+    def work() -> dict[str, Any]:
+        samples, cut = CLEANERS[step](store.load(clip.audio), store.rate, settings)
+        return {"audio": store.save(samples), "first": cut, "last": cut + len(samples)}
+
+    done = shop.remember(step, (clip.audio, settings.steps()[step]), work)
+    parts = clip.parts_between(done["first"] / store.rate, done["last"] / store.rate)
+    return replace(clip, audio=done["audio"], parts=parts)

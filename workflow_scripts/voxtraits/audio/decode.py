@@ -8,8 +8,10 @@ from operator import itemgetter
 import numpy as np
 import soxr
 
+from voxtraits.audio.channels import frame_power
 from voxtraits.audio.samples import Unusable, downmix, quietest_point
 from voxtraits.audio.stream import Block, Stream
+from voxtraits.corpus.recordings import Recording
 
 CLIPPING_LEVEL = 0.999
 MIN_TAIL_SECONDS = 1.0
@@ -29,7 +31,10 @@ class Properties:
 
 
 class Decoder:
-    """Iterate for (start in seconds, samples). `properties` is complete after the last piece."""
+    """Iterate for (start in seconds, samples). `properties` is complete after the last piece.
+
+    So is `power`, which has each piece's start and `frame_power` where there are several channels.
+    """
 
     def __init__(
         self,
@@ -39,17 +44,33 @@ class Decoder:
         max_seconds: float,
         start: float | None = None,
         end: float | None = None,
+        channel: int | None = None,
     ) -> None:
         self.path, self.rate, self.max_seconds = path, rate, max_seconds
-        self.start, self.end = start or 0.0, end
+        self.start, self.end, self.channel = start or 0.0, end, channel
         self.properties = Properties()
+        self.power: list[tuple[float, np.ndarray]] = []
+
+    @classmethod
+    def of(cls, recording: Recording, *, rate: int, max_seconds: float) -> "Decoder":
+        return cls(
+            recording.path,
+            rate=rate,
+            max_seconds=max_seconds,
+            start=recording.start,
+            end=recording.end,
+            channel=recording.channel,
+        )
 
     def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
         stream = Stream(self.path, self.start, self.end)
         for first, run in groupby(_runs(self._measure(stream), stream), key=itemgetter(0)):
             blocks, position = self._resample((block for _, block in run), stream.rate), 0
             for piece in cut_at_pauses(blocks, self.rate, self.max_seconds / 2, self.max_seconds):
-                yield first / stream.rate + position / self.rate, downmix(piece)
+                start = first / stream.rate + position / self.rate
+                if piece.shape[1] > 1 and len(piece):
+                    self.power.append((start, frame_power(piece, self.rate)))
+                yield start, piece[:, self.channel - 1] if self.channel else downmix(piece)
                 position += len(piece)
 
     def _measure(self, stream: Stream) -> Iterator[Block]:
@@ -57,6 +78,8 @@ class Decoder:
         for position, block in stream:
             if not np.isfinite(block).all():
                 raise Unusable("holds samples that are not numbers")
+            if block.shape[1] < (self.channel or 1):
+                raise Unusable(f"has no channel {self.channel}")
             count += len(block)
             energy = energy + np.square(block, dtype=float).sum(axis=0)
             clipped = clipped + (np.abs(block) >= CLIPPING_LEVEL).sum(axis=0)

@@ -5,6 +5,8 @@ import numpy as np
 # The largest value that survives conversion to 16-bit integers.
 CEILING = 32767 / 32768
 PAUSE_SECONDS = 0.2
+# The usual level of speech in telephony's tests, which leaves room for its peaks.
+SPEECH_DB = -26
 
 
 class Unusable(Exception):
@@ -29,6 +31,14 @@ def limit(samples: np.ndarray) -> np.ndarray:
     """Scale down, without distortion, whatever would overflow 16 bits."""
     peak = float(np.abs(samples).max())
     return samples if peak <= CEILING else (samples * (CEILING / peak)).clip(-CEILING, CEILING)
+
+
+def levelled(samples: np.ndarray, rate: int) -> np.ndarray:
+    """With its loud frames at `SPEECH_DB`, so that neither the gain nor the pauses matter."""
+    frame = min(rate // 50, len(samples))
+    power = samples[: len(samples) // frame * frame].reshape(-1, frame).var(axis=1, dtype=float)
+    speech = power[power >= power.mean() / 30].mean()
+    return samples * np.float32(10 ** (SPEECH_DB / 20) / np.sqrt(speech or 1))
 
 
 def downmix(samples: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from voxtraits.audio.talk import Talk
 from voxtraits.cache import Cache
 
 
@@ -30,17 +31,34 @@ class Clip:
     parts: list[Part]
 
     @property
+    def recording(self) -> str:
+        """The first, in a clip that is joined from several."""
+        return self.parts[0].recording
+
+    @property
     def seconds(self) -> float:
         return sum(part.end - part.start for part in self.parts)
+
+    def parts_between(self, start: float, end: float) -> list[Part]:
+        """Where a stretch of the clip comes from, given its times in the clip."""
+        found = []
+        for part in self.parts:
+            length = part.end - part.start
+            first, last = max(start, 0), min(end, length)
+            if last - first > 1e-6:
+                found.append(Part(part.recording, part.start + first, part.start + last))
+            start, end = start - length, end - length
+        return found
 
 
 @dataclass
 class Batch:
-    """What passes from step to step. Properties and exclusions are by recording."""
+    """What passes from step to step. All but the clips are by recording."""
 
     clips: list[Clip] = field(default_factory=list)
     excluded: list[tuple[str, str]] = field(default_factory=list)
     properties: dict[str, dict[str, float | str]] = field(default_factory=dict)
+    talk: dict[str, Talk] = field(default_factory=dict)
 
 
 class AudioStore(Cache):

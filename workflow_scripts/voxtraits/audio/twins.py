@@ -57,6 +57,8 @@ def find_twins(sounds: Sequence[Heard], owners: Sequence[str]) -> Twins:
             twins.copies |= dict.fromkeys([first, *others], strangers[0])
             twins.copies |= dict.fromkeys(strangers, first)
     for a, b in _likely_pairs([sound.signature for sound in sounds], owners):
+        if _are_two_sides(sounds[a].recording, sounds[b].recording):
+            continue
         if any(one not in twins.copies and tries[one] < MAX_TRIES for one in (a, b)):
             tries.update((a, b))
             unshared = _unshared_seconds(sounds[a].recording, sounds[b].recording)
@@ -66,6 +68,11 @@ def find_twins(sounds: Sequence[Heard], owners: Sequence[str]) -> Twins:
             elif math.isfinite(unshared):
                 twins.overlaps.append((a, b))
     return twins
+
+
+def _are_two_sides(one: Recording, other: Recording) -> bool:
+    """Whether they may be two people's parts in one conversation."""
+    return one.side != other.side and any(one.side) and any(other.side)
 
 
 def _likely_pairs(signatures: Sequence[str], owners: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -120,9 +127,9 @@ def _likeness(a: np.ndarray, b: np.ndarray) -> tuple[float, int]:
 
 
 def _opening(recording: Recording) -> np.ndarray:
-    times, pieces = {"start": recording.start, "end": recording.end}, [np.zeros(1)]
+    pieces = [np.zeros(1)]
     with suppress(Unusable):
-        for _, piece in Decoder(recording.path, rate=RATE, max_seconds=MAX_SECONDS, **times):
+        for _, piece in Decoder.of(recording, rate=RATE, max_seconds=MAX_SECONDS):
             pieces.append(piece)
             if sum(map(len, pieces)) >= MAX_SECONDS * RATE:
                 break

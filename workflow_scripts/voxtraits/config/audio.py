@@ -12,15 +12,28 @@ Method = Literal["time_warp", "time_mask", "frequency_mask"]
 # The steps of the chain in their order, each with its settings. The first switches it on.
 STEPS = {
     "decode": ("max_seconds", "min_seconds"),
+    "select": ("max_seconds", "min_seconds", "speech", "voices", "max_pause_seconds"),
+    "narrow": ("max_hz",),
     "screen": ("max_rms",),
     "denoise": ("denoise", "min_seconds"),
     "normalize": ("normalize",),
-    "trim": ("trim", "trim_db", "trim_seconds", "min_seconds"),
-    "concatenate": ("concatenate", "min_remainder_seconds"),
+    "trim": ("trim", "trim_db", "trim_seconds", "min_seconds", "equal_level"),
+    "level": ("equal_level",),
+    "concatenate": ("concatenate", "min_remainder_seconds", "equal_level"),
 }
 
 
 class Preprocess(Section):
+    speech: bool = True
+    """Exclude recordings without speech, and cut out long pauses. Off for the `spc` reader."""
+    voices: bool = True
+    """With `speech`, exclude recordings with a second voice, unless the participant is named."""
+    max_pause_seconds: PositiveFloat = 2
+    """With `speech`, a longer pause is cut down to half a second."""
+    equal_level: bool = True
+    """Scale all speech to one level. Turn it off to keep a calibrated level as a feature."""
+    max_hz: float | None = Field(None, ge=2000)
+    """Filter recordings that reach higher to this bandwidth."""
     max_rms: PositiveFloat | None = None
     """Exclude recordings whose RMS is above this share of full scale. Lampe uses 0.35."""
     denoise: bool = False
@@ -30,7 +43,7 @@ class Preprocess(Section):
     trim: bool = False
     """Cut quiet starts and ends. Inner pauses stay."""
     trim_db: float = Field(-30, lt=0)
-    """What counts as quiet, in dB of full scale."""
+    """What counts as quiet, in dB below the peak. Without `equal_level`, below full scale."""
     trim_seconds: float = Field(1.2, ge=0)
     """A quiet start or end is cut when it is longer than this."""
     concatenate: Range | None = None
@@ -51,7 +64,7 @@ class Preprocess(Section):
         }
 
     def only(self, steps: Iterable[str]) -> "Preprocess":
-        """The settings of these steps, with all other steps off."""
+        """The settings of these steps, with the defaults for all others."""
         return Preprocess(**{key: getattr(self, key) for step in steps for key in STEPS[step]})
 
 
@@ -64,6 +77,9 @@ class EncoderSettings(Section):
     """Run only the first layers. Default: all."""
     pool: Literal["hidden", "feed_forward"] = "hidden"
     """What is averaged over time in each layer: its output, or its feed-forward units."""
+    window_seconds: float | None = Field(5, ge=1, le=30)
+    """It hears windows of just this length, so that a clip's own moves no value. `null`: whole
+    clips, up to 30 s at a time."""
 
 
 class AugmentSizes(Section):

@@ -1,13 +1,15 @@
 """The settings of one dataset."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from voxtraits.config.audio import Preprocess
 from voxtraits.config.base import Range, Section, Share, Values
 from voxtraits.config.questionnaire import Questionnaire
+from voxtraits.corpus.recordings import AUTO, Recording
 from voxtraits.errors import suggest
 from voxtraits.names import BIG_FIVE, DEFAULT_COVARIATES, ID_COLUMNS, slug
 
@@ -61,6 +63,14 @@ class Source(Section):
     them. Default: in `recordings`."""
     columns: dict[str, str | list[str]] = {}
     """Our column names to yours, such as `{speaker: Participant}`. A list, where tables differ."""
+    channel: PositiveInt | None = None
+    """The participant's channel, counted from 1. Or a column `channel`."""
+    turns: Literal["auto"] | Path | None = Field(None, union_mode="left_to_right")
+    """Each recording's TextGrid, RTTM, EAF or WebVTT file, as in `"turns/{stem}.rttm"`. Also
+    `{file}`, `{speaker}` and `{session}`. `auto` finds the voices itself."""
+    participant: str | None = None
+    """The participant's label in the turns. Or a column `participant`. Default: the speaker's id
+    or, under `auto`, whoever talks most."""
     options: dict[str, Any] = {}
     """Any settings of a plug-in's reader."""
 
@@ -171,6 +181,8 @@ class Dataset(Source):
     def _consistent(self) -> Self:
         if self.pattern and "{speaker}" not in self.pattern.lower():
             raise ValueError("the pattern needs {speaker}")
+        if self.participant and not self.turns:
+            raise ValueError("'participant' is a label in the 'turns'. Name those too")
         if self.questionnaire and "traits" not in self.model_fields_set:
             self.traits = list(self.questionnaire.key)
         if self.threshold is not None and "labels" not in self.model_fields_set:
@@ -237,6 +249,14 @@ class Dataset(Source):
         if self.labels == "none":
             return {"score"}
         return {"classes"} if self.labels in ("binary", "classes") else {"score", "classes"}
+
+    @property
+    def detects_speech(self) -> bool:
+        return self.preprocess.speech or self.turns == AUTO
+
+    def finds_talk(self, recordings: Iterable[Recording]) -> bool:
+        """Whether anything says or finds who speaks when."""
+        return bool(self.preprocess.speech or self.turns or any(r.channel for r in recordings))
 
     def title(self, name: str) -> str:
         return f"{name} (synthetic)" if self.labelling == "synthetic" else name

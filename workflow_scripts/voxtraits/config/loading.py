@@ -100,7 +100,12 @@ def _with_reader_defaults(data: dict[str, Any]) -> Any:
             defaults = find(str(name), READER, declared).load().defaults
         except InputError:
             defaults = {}
-        return defaults | dataset | {"reader": name}
+        keys = defaults | dataset | {"reader": name}
+        if isinstance(own := keys.get("preprocess"), dict):
+            # A corpus that needs no detection needs none under other steps either.
+            speech = defaults.get("preprocess", {}).get("speech", True)
+            keys["preprocess"] = {"speech": speech} | own
+        return keys
 
     return {name: completed(dataset) for name, dataset in datasets.items()}
 
@@ -127,6 +132,8 @@ def _anchor(value: Any, files: dict[Path, Any], keys: tuple[str, ...] = ()) -> A
     match keys:
         case ("datasets", _, "path" | "recordings" | "scores") | ("trillsson",):
             return path
+        case ("datasets", _, "turns"):
+            return "auto" if value.lower() == "auto" else path
         case ("datasets", _, "feature_tables", _):
             return path
         case ("encoders", _, "model") if os.path.isdir(path) or value.startswith((".", "~")):

@@ -28,8 +28,8 @@ class Study(Section):
     datasets: dict[str, Dataset] = {}
     """The corpora by name. With none, the synthetic demo corpus runs."""
     features: list[str] = Field(DEFAULT_FEATURES, min_length=1)
-    """`egemaps`, `compare`, `is12`, `prosody`, `trillsson`, an encoder, a plug-in or a feature
-    table. `+` fuses. `@time_warp`, `@time_mask`, `@frequency_mask` or `@augmented` adds
+    """`egemaps`, `compare`, `is12`, `prosody`, `timing`, `trillsson`, an encoder, a plug-in or a
+    feature table. `+` fuses. `@time_warp`, `@time_mask`, `@frequency_mask` or `@augmented` adds
     copies."""
     models: list[str] = Field(["ridge", "svm"], min_length=1)
     """`ridge`, `svm`, `forest`, `knn`, `logistic`, `asymmetric_ae`, `stacked_ae`, `cnn` or a

@@ -144,6 +144,16 @@ class Corpus:
         """What is in no clip, and why."""
         return self.inventory.excluded.copy()
 
+    @property
+    def turns(self) -> pd.DataFrame:
+        """Who spoke when."""
+        return self.inventory.turns.copy()
+
+    @property
+    def speech(self) -> pd.DataFrame:
+        """Each speaker's seconds kept and dropped."""
+        return self.inventory.speech.copy()
+
     @cached_property
     def inventory(self) -> Inventory:
         recordings = {recording.id: recording for recording in self.listing.recordings}
@@ -161,12 +171,14 @@ class Corpus:
         parts, settings = self.inventory.parts, self.study.evaluation
         return label_clips(parts, self.annotations, self.dataset, settings)
 
-    def audio(self, cores: int | None = None) -> Batch:
-        """The recordings after the audio chain, with all their audio in `store`."""
+    def audio(self, cores: int | None = None, *, decoded: bool = False) -> Batch:
+        """After the audio chain, with the clips in `store`, and if asked as `decoded`."""
         chain = Chain(self.store, self.dataset.preprocess, threads=cores or self.cores)
         recordings = self.listing.recordings
-        known = self._batch
-        self._batch = chain.mend(known, lambda: recordings) if known else chain.run(recordings)
+        if self._batch:
+            self._batch = chain.mend(self._batch, lambda: recordings, decoded=decoded)
+        else:
+            self._batch = chain.run(recordings)
         return self._batch
 
     def feature_table(self, name: str) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 from voxtraits.audio.store import Batch, Clip, Part
 from voxtraits.audio.twins import Heard, Twins, find_twins
 from voxtraits.corpus.recordings import Recording
+from voxtraits.corpus.talk_tables import speech_table, turn_table
 from voxtraits.errors import InputError
 from voxtraits.names import LINK_COLUMN
 
@@ -17,12 +18,17 @@ SAME_AUDIO = "is the same audio as"
 
 @dataclass
 class Inventory:
-    """`parts` has a row for each stretch of a recording in a clip. `sounds` are those kept."""
+    """`parts` has a row for each stretch of a recording in a clip. `sounds` are those kept.
+
+    `turns` has a row for each stretch of one person's speech, and `speech` for each speaker.
+    """
 
     parts: pd.DataFrame
     excluded: pd.DataFrame
     properties: pd.DataFrame
     sounds: list[Heard]
+    turns: pd.DataFrame
+    speech: pd.DataFrame
 
 
 def take_inventory(
@@ -64,11 +70,14 @@ def take_inventory(
     listed = sorted(dict.fromkeys(excluded), key=lambda pair: order[pair[0]])
     left_out = [(recordings[name].file or name, why) for name, why in listed]
     measured = pd.DataFrame([{"recording": name} | properties.get(name, {}) for name in recordings])
+    talks = {name: talk for batch in batches for name, talk in batch.talk.items()}
     return Inventory(
         parts.reset_index(drop=True),
         pd.DataFrame([*left_out, *skipped], columns=["file", "reason"]),
         measured.drop(columns=["content", "signature"], errors="ignore"),
         [sound for sound in sounds if sound.recording.id not in unfit],
+        turn_table(recordings, talks),
+        speech_table(recordings, talks, measured, parts),
     )
 
 

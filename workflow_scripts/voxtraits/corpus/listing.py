@@ -10,11 +10,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from voxtraits.audio.spans import Span
 from voxtraits.config.dataset import Dataset, Source
+from voxtraits.corpus.participants import name_participants
 from voxtraits.corpus.paths import Locator, tidy_path
 from voxtraits.corpus.reader import KEYS, Reader
 from voxtraits.corpus.recordings import Recording
-from voxtraits.corpus.segments import Span, read_times, span, spoken_alone
+from voxtraits.corpus.segments import read_times, span, spoken_alone
 from voxtraits.corpus.table_files import frame_table
 from voxtraits.corpus.tables import Table
 from voxtraits.errors import InputError, Problems
@@ -70,7 +72,9 @@ def list_recordings(reader: Reader, problems: Problems | None = None) -> Listing
     if len(table.lines) > MAX_RECORDINGS:
         raise InputError(f"{table.path} is over the limit of {MAX_RECORDINGS:,} recordings.")
     listing, found = Listing(reader, table, [], [[] for _ in table.lines]), Problems()
-    rows = _read_rows(table, reader.folder, found)
+    locate = cache(Locator(reader.folder))
+    rows = _read_rows(table, locate, found)
+    rows = name_participants(rows, table, reader.source, reader.folder, locate, found)
     _without_crosstalk(listing, _once_each(listing, rows, found), found)
     if not (listing.recordings or found):
         found.append(f"{table.path}: every segment overlaps another speaker's. Correct the times.")
@@ -91,7 +95,9 @@ def _as_table(
     return frame_table(table, Path(f"the table of {label}"), keys, reader.source.columns)
 
 
-def _read_rows(table: Table, folder: Path, problems: Problems) -> Iterator[tuple[int, Recording]]:
+def _read_rows(
+    table: Table, locate: Callable[[str], str], problems: Problems
+) -> Iterator[tuple[int, Recording]]:
     table.text("speaker")
     clips = table.worded("clip")
     if "clip" not in table and "file" not in table:
@@ -99,7 +105,7 @@ def _read_rows(table: Table, folder: Path, problems: Problems) -> Iterator[tuple
         clips = table.worded("speaker")
         if len(set(clips)) < len(clips) and "rater" not in table:
             table.text("file")
-    spellings, locate = dict[str, str](), cache(Locator(folder))
+    spellings: dict[str, str] = {}
     text = (clips, table.worded("speaker"), table.optional("file"), table.optional("session"))
     rows = zip(*text, read_times(table), strict=True)
     for row, (clip, speaker, typed, session, (start, end)) in enumerate(rows):
@@ -159,8 +165,8 @@ def _without_crosstalk(listing: Listing, found: dict[int, Recording], problems: 
     """Lists the recordings. What two speakers' segments share is cut out of both."""
     by_path, pieces = defaultdict(list), {r.id: [r] for r in found.values()}
     for row, recording in found.items():
-        by_path[recording.path].append(row)
-    for rows in (rows for path, rows in by_path.items() if path and len(rows) > 1):
+        by_path[recording.path, recording.side].append(row)
+    for rows in (rows for (path, _), rows in by_path.items() if path and len(rows) > 1):
         if clash := _listed_twice(listing.table, {row: found[row] for row in rows}):
             problems.append(clash)
             continue
@@ -184,7 +190,8 @@ def _listed_twice(table: Table, segments: dict[int, Recording]) -> str:
             clash = f"is under speaker '{b.speaker}' here and '{a.speaker}'"
             return (
                 f"{table.where(after)}: {b.file} {clash if a.speaker != b.speaker else 'is also'} "
-                f"in row {table.lines[before]}. Keep one row, or give each a start and an end."
+                f"in row {table.lines[before]}. Keep one row, or give each a start and an end, "
+                "a channel or a participant."
             )
     return ""
 

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from voxtraits.audio.spans import Span
 from voxtraits.corpus.lookup import Lookup, folded, loosely
 from voxtraits.corpus.reader import KEYS
 from voxtraits.corpus.recordings import Recording
-from voxtraits.corpus.segments import Span, read_times, span
+from voxtraits.corpus.segments import read_times, span
 from voxtraits.corpus.tables import Table
 from voxtraits.errors import Problems
 

@@ -2,19 +2,23 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 RECORDINGS_PER_SHARD = 400
 BYTES_PER_SHARD = 2**30
 MAX_SHARDS = 256
+AUTO = "auto"
 
 
 @dataclass(slots=True)
 class Recording:
     """A file or a segment of one. `path` is empty in a corpus of feature tables.
 
-    `clip` is the id that the user gave it, if any.
+    `clip` is the id that the user gave it, if any. Where others speak in it too, the speaker has a
+    `channel`, or is the `participant` of some `turns`. Those are ``auto``, or a file that is named
+    from the same folder as `file` and lies at `turns_path`.
     """
 
     id: str
@@ -25,6 +29,27 @@ class Recording:
     start: float | None = None
     end: float | None = None
     clip: str = ""
+    channel: int | None = None
+    turns: str = ""
+    turns_path: str = ""
+    participant: str = ""
+
+    @property
+    def side(self) -> tuple[int | None, str]:
+        """What tells it from another person's part in the same file."""
+        return self.channel, self.participant.casefold()
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.file).stem
+
+    def located(self, locate: Callable[[str], str]) -> "Recording":
+        """With the paths of its files. They are not stored, as they change when a study moves."""
+        turns = "" if self.turns == AUTO else self.turns
+        return replace(self, path=locate(self.file), turns_path=locate(turns))
+
+    def unlocated(self) -> "Recording":
+        return replace(self, path="", turns_path="")
 
 
 @dataclass

@@ -7,14 +7,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from voxtraits.audio.spans import Span
 from voxtraits.corpus.recordings import Recording
 from voxtraits.corpus.tables import Table
 from voxtraits.errors import InputError
 
 # A shorter remnant of a turn comes from rounded times.
 MIN_REMNANT_SECONDS = 0.1
-
-Span = tuple[float, float]
 
 
 def read_times(table: Table) -> list[tuple[float | None, float | None]]:

@@ -20,6 +20,7 @@ class SpcReader(Reader):
         "labels": "rater_majority",
         "labelling": "perceived",
         "style": "natural",
+        "preprocess": {"speech": False},
     }
     citation = MOHAMMADI_2012
 

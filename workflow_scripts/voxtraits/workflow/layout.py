@@ -24,6 +24,8 @@ SYNTHETIC = "results/{dataset}/synthetic"
 SOURCES = "results/{dataset}/sources.csv"
 EXCLUDED = "results/{dataset}/excluded.csv"
 RECORDINGS = "results/{dataset}/recordings.csv"
+TURNS = "results/{dataset}/turns.csv"
+SPEECH = "results/{dataset}/speech.csv"
 CLIPS = "results/{dataset}/clips.csv"
 TARGETS = "results/{dataset}/targets.csv"
 LABELS = "results/{dataset}/labels.csv"
@@ -61,6 +63,7 @@ SEEN_CLIPS = "results/{dataset}/work/seen.csv"
 SIGN_FLIPS = "results/{dataset}/work/sign_flips.csv"
 RATINGS = "results/{dataset}/work/ratings.csv"
 PINS = "results/work/extractors/{part}.json"
+DETECTOR = "results/work/detector.json"
 SHARD = "results/{dataset}/work/shards/{kind}/{part}/{shard}.npz"
 IMPORTED = "results/{dataset}/work/imported/{part}.npz"
 ARRAY = "results/{dataset}/work/features/{part}.npz"
@@ -92,7 +95,7 @@ SPLIT = (FOLDS, SEEN_CLIPS)
 
 # By rule, the outputs of one job that later jobs read.
 WRITTEN_TOGETHER = {
-    "gather_clips": (SOURCES, EXCLUDED, RECORDINGS, SOUNDS),
+    "gather_clips": (SOURCES, EXCLUDED, RECORDINGS, SOUNDS, TURNS, SPEECH),
     "label_clips": (CLIPS, TARGETS, RATINGS, LABELS),
     "split_speakers": SPLIT,
     "train_model": (PREDICTIONS, SEARCH, VALIDATION, LEAKING, HISTORY),
@@ -106,6 +109,8 @@ TABLES = {
     "sources": SOURCES,
     "excluded": EXCLUDED,
     "recordings": RECORDINGS,
+    "turns": TURNS,
+    "speech": SPEECH,
     "clips": CLIPS,
     "targets": TARGETS,
     "labels": LABELS,
@@ -134,7 +139,7 @@ FINAL = (
     *(CLIPS, LABELS, FOLDS, FEATURE_TABLE, PREDICTIONS, SEARCH, SCORES, INNER_SCORES),
     *(COMPARISONS, CONFOUNDS, FINDINGS, PUBLISHED, AUDIT, EXPLANATION, TRANSFER, ANOMALY),
     *(TARGETS, GROUP_GAPS, OFFICIAL, RELIABILITY, TRAIT_MATRIX, LEARNING_CURVE),
-    *(MANUSCRIPT, MODEL, MODEL_SCORES, FIGURE),
+    *(MANUSCRIPT, MODEL, MODEL_SCORES, FIGURE, TURNS, SPEECH),
 )
 
 

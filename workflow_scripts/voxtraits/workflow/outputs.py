@@ -32,6 +32,9 @@ class Files:
     def batches(self) -> list[str]:
         return [self.batch(shard) for shard in range(self.plan.shards) if self.plan.has_audio]
 
+    def detector(self) -> list[str]:
+        return [layout.DETECTOR] if self.plan.dataset.detects_speech else []
+
     def imported(self) -> list[str]:
         return layout.each(self.at(layout.IMPORTED), part=self.plan.tables)
 
@@ -105,7 +108,8 @@ class Files:
     def tables(self) -> list[str]:
         """The names of the tables that the config asks for."""
         plan, evaluation = self.plan, self.plan.study.evaluation
-        names = ["sources", "excluded", "recordings", "clips", "targets", "labels"]
+        names = ["sources", "excluded", "recordings", "turns", "speech"]
+        names += ["clips", "targets", "labels"]
         if plan.traits:
             names += ["folds", "selected", "scores", "inner_scores", "comparisons", "findings"]
             names += ["reliability", "learning_curve"]
@@ -132,6 +136,8 @@ class Files:
             available.add("several_traits")
         if plan.has_audio:
             available.add("audio")
+        if plan.has_audio and plan.dataset.finds_talk(plan.recordings):
+            available.add("talk")
         if self._has_copies():
             available.add("copies")
         if any(map(self._is_small, plan.anomaly_features)):

@@ -72,6 +72,10 @@ class Plan:
         """Each audio file's bytes by its path, or None for one that is missing."""
         return {path: _size(path) for path in {r.path: None for r in self.recordings} if path}
 
+    @cached_property
+    def turn_files(self) -> list[str]:
+        return list(dict.fromkeys(r.turns_path for r in self.recordings if r.turns_path))
+
     @property
     def size(self) -> int:
         return len(self.recordings) or DEMO_UTTERANCES * self.dataset.speakers
@@ -238,6 +242,12 @@ def _check(plan: Plan) -> Iterator[str]:
         yield (
             f"{name}: {len(missing)} of {len(plan.sizes)} audio files do not exist, such as "
             f"{missing[0]}. Files are relative to the table, or to the dataset's 'path'."
+        )
+    missing = [path for path in plan.turn_files if _size(path) is None]
+    if len(missing) > plan.dataset.max_excluded * len(plan.turn_files):
+        yield (
+            f"{name}: {len(missing)} of {len(plan.turn_files)} files of turns do not exist, such "
+            f"as {missing[0]}. Correct 'turns', which is relative to the config file."
         )
     if not plan.pipelines:
         yield f"{name} can have none of the feature sets. List its own under its 'features'."

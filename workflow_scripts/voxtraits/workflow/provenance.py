@@ -16,12 +16,13 @@ from voxtraits.workflow.plan import Plan
 
 def listing(plan: Plan) -> str:
     """Changes with the list of recordings, and never with a score or with where they are."""
-    rows = [(r.id, r.speaker, r.file, r.session, r.start, r.end, r.clip) for r in plan.recordings]
+    rows = [recording.unlocated() for recording in plan.recordings]
     return digest(rows, plan.listing and plan.listing.reader.skipped)
 
 
 def audio(plan: Plan, hashes: Hashes) -> str:
-    return digest(hashes.of_files(plan.sizes))
+    """Of the recordings, and any files of their turns."""
+    return digest(hashes.of_files([*plan.sizes, *plan.turn_files]))
 
 
 def templates() -> str:

@@ -45,6 +45,10 @@ def read_scores(run: "Run", plan: Plan) -> Stage:
     )
 
 
+def fetch_detector(run: "Run") -> Stage:
+    return Stage("detector")
+
+
 def process_audio(run: "Run", plan: Plan, step: str) -> Stage:
     inputs = {"audio": provenance.audio(plan, run.hashes)} if step == "decode" else {}
     return Stage("audio", {"sound": _sound(plan, step)}, inputs)
@@ -269,8 +273,12 @@ def write_report(run: "Run") -> Stage:
 def _sound(plan: Plan, last_step: str | None = None) -> dict[str, Any]:
     """The audio chain up to a step, so that a job can make lost audio again."""
     steps = plan.steps[: plan.steps.index(last_step) + 1] if last_step else plan.steps
-    preprocess = plan.dataset.preprocess.only(steps)
-    return {"folder": plan.audio_folder, "rate": plan.study.sample_rate, "preprocess": preprocess}
+    return {
+        "folder": plan.audio_folder,
+        "rate": plan.study.sample_rate,
+        "preprocess": plan.dataset.preprocess.only(steps),
+        "last_step": steps[-1],
+    }
 
 
 def _files(run: "Run", recipe: Recipe) -> dict[str, str]:

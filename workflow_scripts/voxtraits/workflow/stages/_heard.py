@@ -10,7 +10,7 @@ from voxtraits.workflow.stages._json import read_json, write_json
 
 def write_sounds(path: Path, sounds: list[Heard]) -> None:
     """Without the files' paths, which change when the study moves."""
-    write_json(path, [replace(s, recording=replace(s.recording, path="")) for s in sounds])
+    write_json(path, [replace(s, recording=s.recording.unlocated()) for s in sounds])
 
 
 def read_sounds(path: Path, folder: Path) -> list[Heard]:

@@ -55,4 +55,4 @@ class Shards:
             self.recordings if shard is None else [self.recordings[i] for i in self.shards[shard]]
         )
         locate = Locator(folder)
-        return [replace(recording, path=locate(recording.file)) for recording in some]
+        return [recording.located(locate) for recording in some]

@@ -42,6 +42,8 @@ def gather(
     write_csv(inventory.parts, job.output(layout.SOURCES))
     write_csv(inventory.excluded, job.output(layout.EXCLUDED))
     write_csv(inventory.properties, job.output(layout.RECORDINGS))
+    write_csv(inventory.turns, job.output(layout.TURNS))
+    write_csv(inventory.speech, job.output(layout.SPEECH))
     write_sounds(job.output(layout.SOUNDS), inventory.sounds)
 
 

@@ -1,7 +1,5 @@
 """Read a corpus's recordings and, apart from them, its scores."""
 
-from dataclasses import replace
-
 from voxtraits.config.dataset import Dataset, Source
 from voxtraits.corpus.listing import list_recordings, open_reader
 from voxtraits.corpus.recordings import assign_shards
@@ -14,7 +12,7 @@ from voxtraits.workflow.stages._json import Shards, write_json
 
 def list_shards(job: Job, reader: Plugin, source: Source, shards: int) -> None:
     listing = list_recordings(open_reader(reader, source))
-    recordings = [replace(recording, path="") for recording in listing.recordings]
+    recordings = [recording.unlocated() for recording in listing.recordings]
     listed = Shards(recordings, assign_shards(recordings, shards), listing.reader.skipped)
     write_json(job.output(layout.LISTING), listed)
 
