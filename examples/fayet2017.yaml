@@ -4,6 +4,7 @@ datasets:
   spc:
     reader: spc
     path: ../corpora/spc
+    preprocess: {equal_level: false}  # the study takes the clips as they are
     anomaly:
       column: status
       normal: J
@@ -11,7 +12,7 @@ datasets:
       protocols: [speaker, published]
       draws: 60
 encoders:
-  whisper: {pool: feed_forward}  # chosen by AUC on the validation sets
+  whisper: {pool: feed_forward, window_seconds: null}  # the pooling was chosen by AUC on the validation sets
 features: [prosody]
 models: [logistic]
 evaluation: {criterion: uar}

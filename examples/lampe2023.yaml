@@ -5,6 +5,7 @@ datasets:
   spc:
     reader: spc
     path: ../corpora/spc
+    preprocess: {equal_level: false}  # the study takes the clips as they are
     feature_tables: {trillsson: ../corpora/spc-reference/trillsson.parquet}
     published:
       Lampe, eGeMAPS, picked on test:

@@ -3,6 +3,7 @@ datasets:
   spc:
     reader: spc
     path: ../corpora/spc
+    preprocess: {equal_level: false}  # the study takes the clips as they are
     published:
       Zaferani, asymmetric:
         {neuroticism: 0.771, extraversion: 0.766, openness: 0.812, agreeableness: 0.807, conscientiousness: 0.785}

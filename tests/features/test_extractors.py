@@ -17,7 +17,7 @@ from voxtraits.errors import InputError
 from voxtraits.features.encoder import Encoder
 from voxtraits.features.extract import extract_vectors
 from voxtraits.features.imported import import_features
-from voxtraits.features.pretrained import locate
+from voxtraits.features.pretrained import embed_in_chunks, locate
 from voxtraits.features.prosody import Prosody
 from voxtraits.features.recipe import Recipe
 from voxtraits.features.smile import Compare, Egemaps, Is12
@@ -244,3 +244,11 @@ def test_what_a_hub_cache_lacks_is_fetched(tmp_path, monkeypatch):
     assert (locate("lab/voice", revision)[0] / "preprocessor_config.json").exists()
     monkeypatch.setattr("huggingface_hub.snapshot_download", None)
     assert locate("lab/voice", revision) == (folder, revision)
+
+
+def test_windows_have_one_length_and_leave_nothing_out():
+    heard = []
+    samples = np.arange(12 * RATE, dtype=np.float32) / RATE
+    mean = embed_in_chunks(lambda x: heard.append((x[0], len(x))) or x[:1], samples, RATE, 5)
+    assert heard == [(0, 5 * RATE), (3.5, 5 * RATE), (7, 5 * RATE)]
+    assert mean == 3.5

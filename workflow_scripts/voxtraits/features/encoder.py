@@ -29,22 +29,27 @@ class Encoder(Pretrained):
         revision: str | None = None,
         layers: int | None = None,
         pool: str = "hidden",
+        window_seconds: float | None = None,
     ) -> None:
         # PyTorch takes seconds to import, and planning a run needs only what is declared here.
         from voxtraits.features.network import Network
 
         self.network = Network(model, revision, layers, pool)
-        self.names = self.network.names
+        self.names, self.window_seconds = self.network.names, window_seconds
 
     def __call__(self, samples: np.ndarray, rate: int) -> np.ndarray:
-        return embed_in_chunks(self.network.embed, samples, rate)
+        return embed_in_chunks(self.network.embed, samples, rate, self.window_seconds)
 
     @classmethod
     def describe(cls, options: Mapping[str, Any]) -> str:
         layers = f"the first {options['layers']} layers" if options["layers"] else "every layer"
         units = "feed-forward units" if options["pool"] == "feed_forward" else "hidden states"
         revision = options["revision"][:7]
-        return f"time-averaged {units} of {layers} of {options['model']} (revision {revision})"
+        seconds = options["window_seconds"]
+        span = f", in windows of {seconds:g} s" if seconds else ""
+        return (
+            f"time-averaged {units} of {layers} of {options['model']} (revision {revision}){span}"
+        )
 
     @classmethod
     def cite(cls, options: Mapping[str, Any]) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import soxr
 
+from voxtraits.audio.spans import windows
 from voxtraits.errors import InputError
 from voxtraits.features.base import Extractor
 from voxtraits.fingerprint import content_hash
@@ -84,9 +85,16 @@ def _hash_folder(folder: Path) -> str:
 
 
 def embed_in_chunks(
-    embed: Callable[[np.ndarray], np.ndarray], samples: np.ndarray, rate: int
+    embed: Callable[[np.ndarray], np.ndarray],
+    samples: np.ndarray,
+    rate: int,
+    window_seconds: float | None = None,
 ) -> np.ndarray:
-    """The mean embedding of equal chunks of at most 30 s at 16 kHz. Nothing is padded or lost."""
+    """The mean embedding of windows, or else of equal chunks of up to 30 s. Nothing is padded."""
     samples = samples if rate == RATE else soxr.resample(samples, rate, RATE)
-    chunks = np.array_split(samples, math.ceil(len(samples) / (CHUNK_SECONDS * RATE)))
+    if window_seconds:
+        size = round(window_seconds * RATE)
+        chunks = [samples[round(start) :][:size] for start, _ in windows(len(samples), size)]
+    else:
+        chunks = np.array_split(samples, math.ceil(len(samples) / (CHUNK_SECONDS * RATE)))
     return np.mean([embed(chunk) for chunk in chunks], axis=0)
