@@ -1,10 +1,12 @@
 """What every feature set offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
+
+from voxtraits.audio.talk import Piece, Talk
 
 # Row numbers, ids and times that stand beside the features in a table.
 NOT_FEATURES = ("clip", "file", "speaker", "session", "start", "end", "index", "unnamed_0")
@@ -46,6 +48,17 @@ class Extractor(ABC):
     def cite(cls, options: Mapping[str, Any]) -> str:
         """The citation, where it depends on the options."""
         return cls.citation
+
+
+class TalkExtractor(Extractor):
+    """Measures a whole recording as it was decoded. Each of its clips gets that vector."""
+
+    @abstractmethod
+    def of_talk(self, talk: Talk, load: Callable[[str], np.ndarray], rate: int) -> np.ndarray:
+        """`load` gives the samples of a piece's `audio`."""
+
+    def __call__(self, samples: np.ndarray, rate: int) -> np.ndarray:
+        return self.of_talk(Talk([Piece("", 0, len(samples) / rate)]), lambda _: samples, rate)
 
 
 def worth_explaining(sets: Mapping[str, type[Extractor] | None]) -> list[str]:

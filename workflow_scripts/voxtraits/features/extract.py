@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxtraits.audio.store import AudioStore
+from voxtraits.audio.store import AudioStore, Batch
 from voxtraits.errors import InputError
-from voxtraits.features.base import NOT_FEATURES
+from voxtraits.features.base import NOT_FEATURES, TalkExtractor
 from voxtraits.fingerprint import digest
 from voxtraits.memory import require_memory
 from voxtraits.parallel import parallel_map
@@ -25,6 +25,26 @@ class Vectors:
 
     names: list[str]
     x: np.ndarray
+
+
+def extract_clips(
+    recipe: "Recipe",
+    store: AudioStore,
+    batch: Batch,
+    *,
+    copies: "Copies | None" = None,
+    threads: int = 1,
+    cached: bool = True,
+    shards: int = 1,
+) -> Vectors:
+    """For the clips of a batch. The options are those of `extract_vectors`."""
+    if recipe.measures_talk:
+        vectors = _of_recordings(recipe, store, batch, threads)
+        return Vectors(vectors.names, vectors.x.repeat(copies.sizes.copies if copies else 1, 0))
+    audio = [clip.audio for clip in batch.clips]
+    return extract_vectors(
+        recipe, store, audio, copies=copies, threads=threads, cached=cached, shards=shards
+    )
 
 
 def extract_vectors(
@@ -73,6 +93,30 @@ def extract_vectors(
         require_memory(16 * values, "Training on these copies", "augment.copies")
     rows = parallel_map(row, jobs, threads=threads, title=recipe.plugin.name)
     return Vectors(names, np.array(rows, np.float32).reshape(len(jobs), len(names)))
+
+
+def _of_recordings(recipe: "Recipe", store: AudioStore, batch: Batch, threads: int) -> Vectors:
+    """A clip that is joined from several recordings gets their mean, by its time from each."""
+    extractor = recipe.extractor
+    assert isinstance(extractor, TalkExtractor)
+
+    def row(name: str) -> np.ndarray:
+        talk = batch.talk[name]
+
+        def compute() -> bytes:
+            return extractor.of_talk(talk, store.load, store.rate).astype("<f4").tobytes()
+
+        return np.frombuffer(store.fetch("features", digest(talk, recipe.key), compute), "<f4")
+
+    names = list(dict.fromkeys(part.recording for clip in batch.clips for part in clip.parts))
+    rows = parallel_map(row, names, threads=threads, title=recipe.plugin.name)
+    values = dict(zip(names, rows, strict=True))
+    x = np.empty((len(batch.clips), len(extractor.names)), np.float32)
+    for number, clip in enumerate(batch.clips):
+        known = np.ma.masked_invalid([values[part.recording] for part in clip.parts])
+        seconds = [part.end - part.start for part in clip.parts]
+        x[number] = np.ma.filled(np.ma.average(known, axis=0, weights=seconds), np.nan)
+    return Vectors(extractor.names, x)
 
 
 def _names(recipe: "Recipe") -> list[str]:

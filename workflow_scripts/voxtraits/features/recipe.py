@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from voxtraits.errors import InputError
-from voxtraits.features.base import Extractor
+from voxtraits.features.base import Extractor, TalkExtractor
 from voxtraits.fingerprint import code_stamp, content_hash, digest
 from voxtraits.plugins import FEATURE_SET, Plugin, find
 
@@ -43,6 +43,10 @@ class Recipe:
         target = self.plugin.load()
         kind = target if inspect.isclass(target) else type(target)
         return kind if issubclass(kind, Extractor) else Extractor
+
+    @property
+    def measures_talk(self) -> bool:
+        return issubclass(self.declared, TalkExtractor)
 
     @property
     def files(self) -> dict[str, Path]:

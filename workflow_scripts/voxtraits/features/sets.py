@@ -13,7 +13,7 @@ from voxtraits.audio.copies import Copies
 from voxtraits.config.checks import check_features
 from voxtraits.corpus.corpus import Corpus, require_corpus
 from voxtraits.errors import InputError
-from voxtraits.features.extract import extract_vectors
+from voxtraits.features.extract import extract_clips
 from voxtraits.features.frames import to_frame
 from voxtraits.features.recipe import Recipe
 from voxtraits.features.table import Features, by_clip, fuse
@@ -64,10 +64,7 @@ def audio_recipes(corpus: Corpus, name: str, features: Features) -> dict[str, Re
         if (recipe := recipe_of(corpus, part)) is None:
             return {}
         recipes[part] = recipe
-    clips = _audio(corpus, corpus.cores)
-    fresh = fuse(
-        {k: _extract(corpus, recipe, clips, corpus.cores) for k, recipe in recipes.items()}
-    )
+    fresh = fuse({k: _extract(corpus, recipe, corpus.cores) for k, recipe in recipes.items()})
     if fresh.names != features.names:
         return {}
     spread = fresh.frame().std().fillna(0).to_numpy()
@@ -103,36 +100,24 @@ def _part(corpus: Corpus, part: str, methods: list[str], cores: int) -> Features
     recipe = recipe_of(corpus, part)
     if recipe is None:
         raise InputError(f"{corpus.name} has no 'file' column, so it has no audio for '{part}'.")
-    clips, study = _audio(corpus, cores), corpus.study
+    study = corpus.study
     copies = {
         method: _extract(
-            corpus, recipe, clips, cores, Copies(method, study.augment, study.evaluation.seed)
+            corpus, recipe, cores, Copies(method, study.augment, study.evaluation.seed)
         )
         for method in methods
     }
-    return replace(_extract(corpus, recipe, clips, cores), copies=copies)
+    return replace(_extract(corpus, recipe, cores), copies=copies)
 
 
-def _audio(corpus: Corpus, cores: int) -> pd.Series:
-    """The hash of each clip's audio, by clip."""
-    audio = pd.Series({clip.id: clip.audio for clip in corpus.audio(cores).clips})
-    return audio.loc[corpus.inventory.parts["clip"].unique()]
-
-
-def _extract(
-    corpus: Corpus, recipe: Recipe, clips: pd.Series, cores: int, copies: Copies | None = None
-) -> Features:
+def _extract(corpus: Corpus, recipe: Recipe, cores: int, copies: Copies | None = None) -> Features:
+    batch, ids = corpus.audio(cores, decoded=recipe.measures_talk), corpus.inventory.parts["clip"]
+    by_id, kept = {clip.id: clip for clip in batch.clips}, pd.Index(ids.unique())
+    batch = replace(batch, clips=[by_id[name] for name in kept])
     # In a live session, a plug-in's file need not be the code that is loaded, so it is not cached.
     cached = recipe.plugin.is_built_in
     with threadpool_limits(1):
-        vectors = extract_vectors(
-            recipe,
-            corpus.store,
-            clips.tolist(),
-            copies=copies,
-            threads=cores,
-            cached=cached,
+        vectors = extract_clips(
+            recipe, corpus.store, batch, copies=copies, threads=cores, cached=cached
         )
-    return Features(
-        clips.index.repeat(copies.sizes.copies if copies else 1), vectors.names, vectors.x
-    )
+    return Features(kept.repeat(copies.sizes.copies if copies else 1), vectors.names, vectors.x)

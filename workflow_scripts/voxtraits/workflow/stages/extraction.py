@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxtraits.audio.copies import Copies
-from voxtraits.features.extract import extract_vectors
+from voxtraits.features.extract import extract_clips
 from voxtraits.features.recipe import Recipe
 from voxtraits.names import FeatureName
 from voxtraits.workflow import layout
@@ -13,14 +13,15 @@ from voxtraits.workflow.stages._sound import Sound
 
 
 def extract(job: Job, recipe: Recipe, copies: Copies | None, sound: Sound, shards: int) -> None:
-    clips = sound.batch(job, int(job["shard"])).clips
-    vectors = extract_vectors(
+    batch = sound.batch(job, int(job["shard"]), decoded=recipe.measures_talk)
+    vectors = extract_clips(
         pinned(job, FeatureName.parse(job["part"]).parts[0], recipe),
         sound.store,
-        [clip.audio for clip in clips],
+        batch,
         copies=copies,
         threads=job.threads,
         shards=shards,
     )
-    ids = np.array([clip.id for clip in clips], str).repeat(copies.sizes.copies if copies else 1)
+    each = copies.sizes.copies if copies else 1
+    ids = np.array([clip.id for clip in batch.clips], str).repeat(each)
     np.savez(job.output(layout.SHARD), clips=ids, names=vectors.names, x=vectors.x)
