@@ -82,6 +82,7 @@ rule save_model:
     input:
         settings=RUN.record(settings.save_model),
         labelled=layout.LABELLED,
+        recordings=[layout.RECORDINGS, layout.SOURCES],
         fits=lambda w: FILES[w.dataset].for_model(),
         findings=layout.FINDINGS,
     output:

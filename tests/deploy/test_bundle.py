@@ -95,7 +95,9 @@ def test_a_file_scores_the_same_alone_and_in_a_batch_with_a_bad_one(voices):
     model = load_model(VERSION_1)
     batch, alone = model.predict(voices), model.predict(voices / "lively/1.wav")
     assert batch[batch["file"] == alone["file"][0]].to_csv(index=False) == alone.to_csv(index=False)
-    assert "cannot be decoded" in batch[batch["trait"].isna()]["note"].item()
+    unscored = batch[batch["probability"].isna()]
+    assert unscored["trait"].tolist() == list(model.models)
+    assert unscored["note"].str.contains("cannot be decoded").all()
 
 
 def test_speakers_flags_and_marks(voices):
@@ -111,8 +113,11 @@ def test_speakers_flags_and_marks(voices):
         "openness": False,
     }
     assert not table["note"].str.contains("unlike").any()
-    soundfile.write(voices / "odd.wav", np.sign(np.tile(speech(), 8)) * 0.9, RATE)
-    assert model.predict(voices / "odd.wav")["note"][0].count("unlike the training data") == 2
+    soundfile.write(voices / "odd.wav", np.sign(speech()[:8000]) * 0.9, RATE)
+    assert (
+        model.predict(voices / "odd.wav", speech=False)["note"][0].count("unlike the training data")
+        == 2
+    )
 
 
 def test_the_command_writes_csv_but_not_over_other_files(voices):

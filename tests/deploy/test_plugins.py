@@ -93,7 +93,7 @@ def test_a_saved_estimator_gives_the_fitted_ones_scores(corpus, tmp_path, monkey
     files = corpus.dataset.recordings.parent / "audio"
     model = vt.load_model(tmp_path / "model", trust=True, plugins={"peak": Peak})
     np.testing.assert_allclose(
-        model.predict(files)["probability"], fitted[0].own_scores["probability"], atol=1e-6
+        model.predict(files)["probability"].dropna(), fitted[0].own_scores["probability"], atol=1e-6
     )
 
 

@@ -29,7 +29,7 @@ def read(folder, trait, labels):
 
 def predict(folder, by, **options):
     model = vt.load_model(folder / "model", trust=True)
-    return model.predict(folder / "data/audio", by=by, **options)
+    return model.predict(folder / "data/audio", by=by, **options).dropna(subset="beats_chance")
 
 
 @pytest.mark.parametrize(("labels", "model"), [("none", "ridge"), ("median", "svm")])

@@ -14,6 +14,7 @@ from safetensors.numpy import save as save_arrays
 from sklearn.base import clone
 
 from voxtraits.corpus.labels import LOW_HIGH
+from voxtraits.deploy.locations import located_options
 from voxtraits.deploy.manifest import FORMAT_VERSION, Manifest, TraitEntry
 from voxtraits.deploy.migration import from_version_1
 from voxtraits.deploy.trust import ESTIMATOR, dump_estimator, load_estimator, trusted_plugins
@@ -91,7 +92,11 @@ def save_bundle(folder: Path, bundle: Bundle, card: str) -> None:
 
 
 def load_bundle(
-    folder: Path, *, trust: bool = False, plugins: Mapping[str, Any] | None = None
+    folder: Path,
+    *,
+    trust: bool = False,
+    plugins: Mapping[str, Any] | None = None,
+    encoders: Mapping[str, str | Path] | None = None,
 ) -> Bundle:
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} has no {MANIFEST}. Name a folder such as results/study/model.")
@@ -99,7 +104,10 @@ def load_bundle(
         manifest, arrays = _read(folder)
         known = built_ins() | trusted_plugins(folder, manifest, arrays, trust, plugins or {})
         models = {t: _restore(t, entry, arrays, known) for t, entry in manifest.traits.items()}
-        recipes = {name: Recipe(known[r.kind], r.options) for name, r in manifest.recipes.items()}
+        options = located_options(manifest.recipes, folder, encoders or {})
+        recipes = {
+            name: Recipe(known[r.kind], options[name]) for name, r in manifest.recipes.items()
+        }
     except InputError:
         raise
     except (OSError, ValueError, TypeError, KeyError, SafetensorError) as error:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from voxtraits.config.audio import Preprocess
 from voxtraits.deploy.bundle import Bundle, TraitModel, answers, novelty, save_bundle
+from voxtraits.deploy.locations import nearby_files
 from voxtraits.deploy.manifest import Manifest, RecipeEntry, TraitEntry
 from voxtraits.deploy.trust import plugin_entry
 from voxtraits.errors import InputError
@@ -27,6 +28,8 @@ from voxtraits.report.card import model_card
 
 # A clip is unlike the training data beyond this multiple of the training clips' 99th percentile.
 NOVELTY_MARGIN = 1.2
+# The training audio's usual lengths and bandwidths lie between these quantiles.
+USUAL = [0.1, 0.9]
 REFERENCE_QUANTILES = np.linspace(0, 1, 201)
 
 
@@ -52,11 +55,18 @@ class FinalModel:
 
     def save(self, folder: Path) -> None:
         self.bundle.manifest.plugins = {p.name: plugin_entry(p, folder) for p in self.plugins}
+        for name, recipe in self.bundle.recipes.items():
+            self.bundle.manifest.recipes[name].nearby = nearby_files(recipe, folder)
         save_bundle(folder, self.bundle, self.card)
+
+
+def kept_bandwidths(recordings: pd.DataFrame, sources: pd.DataFrame) -> pd.Series:
+    return recordings["bandwidth_hz"][recordings["recording"].isin(sources["recording"])]
 
 
 def final_model(
     origin: Origin,
+    bandwidths: pd.Series,
     refit: Refit,
     recipes: Mapping[str, Recipe],
     predictions: Mapping[str, Tables],
@@ -94,12 +104,16 @@ def final_model(
     kinds = {_saved_name(recipe.plugin) for recipe in used.values()}
     if both := kinds & {model.entry.model for model in models.values()}:
         raise InputError(f"A model and a feature set are both called '{min(both)}'. Rename one.")
+    seconds = refit.clips["duration"].to_numpy()
     manifest = Manifest(
         dataset=origin.dataset,
         synthetic=origin.labelling == "synthetic",
         sample_rate=origin.sample_rate,
         preprocess=origin.preprocess,
-        seconds=(refit.clips["duration"].min(), refit.clips["duration"].max()),
+        seconds=(seconds.min(), seconds.max()),
+        short_seconds=np.quantile(seconds, USUAL[0], weights=seconds, method="inverted_cdf"),
+        usual_seconds=np.quantile(seconds, 0.5, weights=seconds, method="inverted_cdf"),
+        bandwidth_hz=bandwidths.clip(upper=origin.preprocess.max_hz).quantile(USUAL).tolist(),
         recipes={name: _recipe_entry(recipe) for name, recipe in used.items()},
         traits={trait: model.entry for trait, model in models.items()},
     )

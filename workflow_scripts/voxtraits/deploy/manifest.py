@@ -27,11 +27,15 @@ class TraitEntry(BaseModel):
 
 
 class RecipeEntry(BaseModel):
-    """`kind` names a built-in or one of `plugins`, and `version` the libraries that it ran on."""
+    """`kind` names a built-in or one of `plugins`, and `version` the libraries that it ran on.
+
+    `nearby` has the options that name a file or a folder, as paths from the model's folder.
+    """
 
     kind: str
     options: dict[str, Any]
     version: str = ""
+    nearby: dict[str, str] = {}
 
 
 class PluginEntry(BaseModel):
@@ -46,11 +50,18 @@ class PluginEntry(BaseModel):
 
 
 class Manifest(BaseModel):
+    """The training clips' lengths run over `seconds`. A tenth of their audio is in clips under
+    `short_seconds`, and half in those under `usual_seconds`. `bandwidth_hz` is its usual range.
+    """
+
     dataset: str
     synthetic: bool
     sample_rate: int
     preprocess: Preprocess
     seconds: tuple[float, float]
+    short_seconds: float
+    usual_seconds: float
+    bandwidth_hz: tuple[float, float] | None
     recipes: dict[str, RecipeEntry]
     traits: dict[str, TraitEntry]
     plugins: dict[str, PluginEntry] = {}

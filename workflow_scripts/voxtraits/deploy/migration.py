@@ -6,7 +6,12 @@ import numpy as np
 
 
 def from_version_1(content: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
-    """It has two classes, and nothing of the scores' units or errors, so it gives no score."""
+    """It has two classes, and nothing of the scores' units or errors, so it gives no score.
+
+    Of its audio, it knows only the shortest and the longest clip.
+    """
+    content["preprocess"] |= {"speech": False, "equal_level": False}
+    content |= {"short_seconds": 0, "usual_seconds": content["seconds"][1], "bandwidth_hz": None}
     for recipe in content["recipes"].values():
         if recipe["kind"] == "prosody":
             recipe["options"]["follow_voice"] = False

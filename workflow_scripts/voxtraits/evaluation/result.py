@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from voxtraits.audio.copies import example
 from voxtraits.corpus.corpus import Corpus, require_corpus
 from voxtraits.deploy.bundle import check_destination
-from voxtraits.deploy.final import Origin, final_model
+from voxtraits.deploy.final import Origin, final_model, kept_bandwidths
 from voxtraits.errors import InputError, suggest
 from voxtraits.evaluation.analysis import Analysis
 from voxtraits.evaluation.refit import Refit
@@ -65,10 +65,11 @@ class Result(Analysis):
         rate, names = corpus.study.sample_rate, dataset.trait_names
         origin = Origin(corpus.name, dataset.labelling, names, rate, dataset.preprocess)
         recipes = {part: recipe for own in usable.values() for part, recipe in own.items()}
-        refit = self._refit(list(usable), corpus.traits)
+        refit, heard = self._refit(list(usable), corpus.traits), corpus.inventory
+        bandwidths = kept_bandwidths(heard.properties, heard.parts)
         with threadpool_limits(1):
             model = final_model(
-                origin, refit, recipes, self._predictions, corpus.labels, self.findings
+                origin, bandwidths, refit, recipes, self._predictions, corpus.labels, self.findings
             )
         model.save(Path(folder))
 
@@ -136,6 +137,7 @@ class Result(Analysis):
         has_copies = any("@" in name for name in design.features)
         optional = {
             "audio": has_audio,
+            "talk": has_audio and self.corpus.dataset.finds_talk(self.corpus.listing.recordings),
             "copies": has_copies,
             "example": has_audio and has_copies,
             "several_traits": len(design.targets) > 1,
@@ -144,7 +146,7 @@ class Result(Analysis):
         return {
             *("clips", "targets", "labels", "recordings", "folds", "selected", "history"),
             *("scores", "inner_scores", "comparisons", "confounds", "findings", "audit"),
-            *("explanation", "trait_matrix", "learning_curve", *offers),
+            *("explanation", "trait_matrix", "learning_curve", "turns", "sources", *offers),
             *(name for name, present in optional.items() if present),
             *(name for learner in design.learners.values() for name in learner.model().offers),
         }
@@ -152,7 +154,7 @@ class Result(Analysis):
     def _table(self, name: str) -> pd.DataFrame:
         corpus = self.corpus
         match name:
-            case "clips" | "targets" | "labels":
+            case "clips" | "targets" | "labels" | "turns" | "sources":
                 return getattr(corpus, name)
             case "recordings":
                 return corpus.inventory.properties

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from voxtraits.config.learning import Evaluation
 from voxtraits.csvfile import read_csv, write_csv
-from voxtraits.deploy.final import Origin, final_model
+from voxtraits.deploy.final import Origin, final_model, kept_bandwidths
 from voxtraits.evaluation.learner import Learner
 from voxtraits.evaluation.refit import Refit
 from voxtraits.evaluation.transfer import Side, transfer_table
@@ -42,6 +42,7 @@ class Training:
 def save_model(job: Job, training: Training, origin: Origin, recipes: dict[str, Recipe]) -> None:
     model = final_model(
         origin,
+        kept_bandwidths(*(read_csv(job.input(p)) for p in (layout.RECORDINGS, layout.SOURCES))),
         training.refit(job),
         {part: pinned(job, part, recipe) for part, recipe in recipes.items()},
         read_fits(job, layout.PREDICTIONS, training.traits, training.pipelines),
