@@ -112,7 +112,9 @@ def test_the_data_figures_count_every_clip(result, drawn):
     clips = result.corpus.clips
     counts = drawn["labels"][1].groupby("trait")[["low", "high"]].sum()
     assert counts["high"].to_dict() == clips[["extraversion", "openness"]].sum().to_dict()
-    assert sum(bar.get_height() for bar in drawn["recordings"][0].axes[0].patches) == len(clips)
+    assert sum(bar.get_height() for bar in drawn["recordings"][0].axes[0].patches) == len(
+        result.corpus.listing.recordings
+    )
     assert drawn["balance"][1]["extraversion: high"].item() == selected(result)["label"].mean()
 
 

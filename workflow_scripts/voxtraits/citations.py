@@ -30,3 +30,7 @@ SAINBURG_2020 = (
     "latent structure across diverse animal vocal repertoires. PLoS Computational Biology 16(10), "
     "e1008228."
 )
+PLAQUET_2023 = (
+    "Plaquet, A. and Bredin, H. (2023). Powerset multi-class cross entropy loss for neural speaker "
+    "diarization. Interspeech 2023."
+)

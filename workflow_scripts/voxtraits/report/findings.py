@@ -20,7 +20,7 @@ COLUMNS = ["trait", "claim", "subject", *EVIDENCE, "holds", "sentence"]
 # Below this, reliability is usually called poor.
 POOR_AGREEMENT = 0.5
 RECORDING_CHECKS = {
-    "recording": "recording properties (duration, level, clipping, channels, sample rate)",
+    "recording": "recording properties (duration, level, clipping, channels, bandwidth)",
     "sample_rate": "the original sample rate",
 }
 

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from voxtraits import citations
+from voxtraits.audio.samples import SPEECH_DB
+from voxtraits.audio.talk import MAX_OTHERS_SHARE, OTHER_CHANNELS
 from voxtraits.config.dataset import Dataset
 from voxtraits.config.learning import Evaluation
+from voxtraits.corpus.recordings import AUTO
 from voxtraits.evaluation.covariates import Covariates
 from voxtraits.features.recipe import Recipe
 from voxtraits.names import LINK_COLUMN, listing, parts_of
@@ -28,7 +31,7 @@ class Methods:
 
     def text(self, recipes: Mapping[str, Recipe], tables: Mapping[str, pd.DataFrame]) -> list[str]:
         """Its paragraphs. `recipes` has the pinned recipe of each audio feature set."""
-        paragraphs = [[*self._audio(), *self._features(recipes)]]
+        paragraphs = [[*self._audio(tables["turns"]), *self._features(recipes)]]
         if self.dataset.traits:
             labels, settings = tables["labels"], self.evaluation
             paragraphs += [
@@ -58,6 +61,7 @@ class Methods:
             citations.LAMPE_2023: dataset.traits and (tables["labels"]["headline"] == "uar").any(),
             citations.MOHAMMADI_2012: dataset.traits and dataset.labels == "rater_majority",
             citations.SAINBURG_2020: self._extracted and dataset.preprocess.denoise,
+            citations.PLAQUET_2023: self._extracted and self.dataset.detects_speech,
             citations.FAYET_2017: dataset.anomaly,
             citations.ZAFERANI_2021: self._is_augmented,
         }
@@ -77,21 +81,46 @@ class Methods:
     def _is_augmented(self) -> bool:
         return any("@" in name for name in self.features)
 
-    def _audio(self) -> Iterator[str]:
+    def _audio(self, turns: pd.DataFrame) -> Iterator[str]:
         if not self._extracted:
             return
         settings = self.dataset.preprocess
         low, high = settings.concatenate or (0, 0)
         steps = {
             "decode": f"converted to mono at {self.sample_rate / 1000:g} kHz",
+            "narrow": f"limited to a bandwidth of {settings.max_hz or 0:g} Hz",
             "screen": f"excluded if their RMS was above {settings.max_rms} of full scale",
             "denoise": "denoised by non-stationary spectral gating (Sainburg et al. 2020)",
             "normalize": "peak-normalised",
             "trim": f"trimmed of ends below {settings.trim_db:g} dB "
             f"for over {settings.trim_seconds:g} s",
+            "level": f"scaled to a speech level of {SPEECH_DB} dB of full scale",
             "concatenate": f"joined within conversations into clips of {low:g} to {high:g} s",
         }
-        yield f"Recordings were {listing(steps[step] for step in settings.steps())}."
+        done = (steps[step] for step in settings.steps() if step != "select")
+        yield f"Recordings were {listing(done)}."
+        yield from self._selection(turns)
+
+    def _selection(self, turns: pd.DataFrame) -> Iterator[str]:
+        settings, named = self.dataset.preprocess, self.dataset.turns
+        if self.dataset.detects_speech:
+            yield (
+                "After decoding, speech was detected with pyannote's segmentation 3.0 (Plaquet and "
+                "Bredin 2023). Recordings without any were excluded, and pauses of over "
+                f"{settings.max_pause_seconds:g} s were shortened."
+            )
+        sources = {
+            "voices that were told apart by their cepstra": named == AUTO,
+            "files of turns": named and named != AUTO,
+            "the levels of the channels": (turns["voice"] == OTHER_CHANNELS).any(),
+        }
+        if used := [source for source, is_used in sources.items() if is_used]:
+            yield f"Other people's speech, overlaps included, was cut out by {listing(used)}."
+        if settings.speech and settings.voices and not named:
+            yield (
+                "Where nothing named the participant, recordings were excluded if a second voice "
+                f"held {MAX_OTHERS_SHARE:.1%} of the speech or more."
+            )
 
     def _features(self, recipes: Mapping[str, Recipe]) -> Iterator[str]:
         described = (

@@ -21,7 +21,7 @@ from voxtraits.report.wording import number, title
 
 # The libraries that the page names. provenance.json has them all.
 SOFTWARE = (
-    *("voxtraits", "numpy", "scikit-learn", "av", "noisereduce", "opensmile"),
+    *("voxtraits", "numpy", "scikit-learn", "av", "noisereduce", "onnxruntime", "opensmile"),
     *("praat-parselmouth", "torch", "transformers"),
 )
 

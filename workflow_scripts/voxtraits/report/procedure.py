@@ -98,7 +98,10 @@ def confounds(covariates: Covariates, has_audio: bool) -> Iterator[str]:
             "and in bias."
         )
     if has_audio:
-        yield "Kernel ridge on duration, level, clipping, channels and sample rate was a control."
+        yield (
+            "Kernel ridge on duration, level, clipping, channels, bandwidth and sample rate was a "
+            "control."
+        )
 
 
 def _outer(settings: Evaluation, folds: pd.DataFrame) -> str:
