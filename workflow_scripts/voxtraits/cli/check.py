@@ -6,8 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from voxtraits.anomaly.draws import find_anomalies
+from voxtraits.audio.naming import turns_of
 from voxtraits.audio.samples import Unusable
 from voxtraits.audio.stream import Stream
+from voxtraits.cli.check_talk import unnamed_participants
 from voxtraits.config.dataset import Dataset
 from voxtraits.config.loading import load_study
 from voxtraits.config.study import Study
@@ -47,11 +49,12 @@ def check_study(file: Path) -> Iterator[str]:
             check_paths(name, dataset)
         with problems.collect():
             check_paths(name, dataset.model_copy(update={"scores": None, "feature_tables": {}}))
-            yield from _check_dataset(name, study, dataset, problems)
+            yield from _check_dataset(name, study, file.parent, problems)
     problems.raise_any()
 
 
-def _check_dataset(name: str, study: Study, dataset: Dataset, problems: Problems) -> Iterator[str]:
+def _check_dataset(name: str, study: Study, folder: Path, problems: Problems) -> Iterator[str]:
+    dataset = study.datasets[name]
     reader = open_reader(find(dataset.reader, READER, study.plugins), dataset.source)
     if not all(getattr(dataset, key) for key in reader.needs):
         return
@@ -65,6 +68,7 @@ def _check_dataset(name: str, study: Study, dataset: Dataset, problems: Problems
     yield from _some([f"will be left out: {file} {why}" for file, why in unusable + reader.skipped])
     if len(unusable) > dataset.max_excluded * len(recordings):
         problems.append(f"{name}: {len(unusable)} recordings are unusable, more than max_excluded.")
+    yield from (QUESTION + text for text in unnamed_participants(listing, dataset, folder))
     if listing.trimmed:
         yield f"  {listing.trimmed} segments lose the time that they share with another speaker"
     tables = {}
@@ -135,11 +139,15 @@ def _check_labels(
 
 
 def _probe(recording: Recording) -> str:
-    """Why a recording's first moment cannot be decoded, if it cannot."""
+    """Why a recording's first moment or its turns cannot be read, if they cannot."""
     if not Path(recording.path).is_file():
         return "does not exist"
     try:
-        next(iter(Stream(recording.path, recording.start or 0, recording.end)), None)
+        first = next(iter(Stream(recording.path, recording.start or 0, recording.end)), None)
+        if first and first[1].shape[1] < (recording.channel or 1):
+            return f"has no channel {recording.channel}"
+        if recording.turns_path:
+            turns_of(recording)
     except Unusable as reason:
         return str(reason)
     return ""

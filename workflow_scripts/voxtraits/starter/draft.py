@@ -9,8 +9,10 @@ from typing import Any
 
 from voxtraits.config.keys import KEYS
 from voxtraits.config.loading import CHOOSE
+from voxtraits.corpus.conversations import has_two_sides, sample_labels, turn_patterns
 from voxtraits.corpus.formats import TABLE_SUFFIXES
 from voxtraits.corpus.paths import find_audio, readable
+from voxtraits.corpus.recordings import Recording
 from voxtraits.corpus.table_files import read_table
 from voxtraits.corpus.tables import Table
 from voxtraits.errors import InputError
@@ -39,7 +41,7 @@ ENDING = """\
     # For raw, short utterances, remove the # from the next line.
     # preprocess: {max_rms: 0.35, denoise: true, normalize: true, trim: true, concatenate: [10, 15]}
 
-# features: [egemaps, whisper, egemaps+whisper]  # also compare, is12, prosody
+# features: [egemaps, whisper, egemaps+whisper]  # also compare, is12, prosody, timing
 # models: [ridge, svm]  # also forest, knn, logistic
 # evaluation: {folds: 5, seed: 0}
 """
@@ -71,7 +73,7 @@ class Draft:
             self.keys = {"reader": "kaldi", "path": _choice([self._path(f.parent) for f in kaldi])}
             self._add_scores(tables, {})
         elif files:
-            self._with_audio(tables, files)
+            self._with_audio([t for t in tables if t.path.suffix.lower() != ".rttm"], files)
         elif tables:
             self._without_audio(tables)
         else:
@@ -101,6 +103,8 @@ class Draft:
             ids = {cell.casefold() for cell in listing.columns[named_like(listing, "speaker")[0]]}
         else:
             listing, ids = None, self._add_pattern(tables, files)
+        if not (listing and "start" in listing):
+            self._add_participant(listing, files, ids)
         keys = {}
         for table in tables:
             if speakers := list(id_columns(table, ids)):
@@ -109,6 +113,26 @@ class Draft:
             if table in by_file and (table in listings or not speakers or is_rated):
                 keys[table.path] = ("file", file_columns(table, files))
         self._add_scores(tables, keys, listing)
+
+    def _add_participant(self, listing: Table | None, files: list[str], ids: set[str]) -> None:
+        """Where the recordings are conversations. `ids` are the speakers'."""
+        root = listing.path.parent if listing else self.folder
+        root = self.config_folder / self.keys["path"] if "path" in self.keys else root
+        below = [os.path.relpath(self.folder / file, root) for file in files]
+        columns = listing.columns.keys() if listing else set()
+        if found := turn_patterns(self.folder, below):
+            self.keys["turns"] = _choice([self._path(self.folder / pattern) for pattern in found])
+            labels = sample_labels(next(iter(found.values())))
+            has_ids = all(ids & set(map(str.casefold, own)) for own in labels)
+            if not (has_ids or ("participant" in columns and "speaker" in columns)):
+                options = ", ".join(sorted(set.union(*labels))[:MAX_TRAITS])
+                self.keys["participant"] = (
+                    f"{CHOOSE}the participant's label in the turns: {options}"
+                )
+        elif "channel" not in columns:
+            recordings = [Recording(file, "", path=str(self.folder / file)) for file in files]
+            if has_two_sides(recordings):
+                self.keys["channel"] = f"{CHOOSE}the participant's channel: 1 (left) or 2 (right)"
 
     def _add_folder(self, listing: Table, files: list[str]) -> None:
         """Where the table's files are, if not beside it."""
