@@ -184,3 +184,11 @@ def test_a_copy_of_the_score_is_found_beside_missing_codes():
     copy = (TABLE["t"] + 3).mask(TABLE["speaker"].isin(["s1", "s2", "s3"]), -1).to_numpy()
     with pytest.raises(vt.InputError, match="'x' is t itself"):
         vt.evaluate(vt.Corpus.from_frame(TABLE, traits=["t"]), FEATURES.assign(x=copy), **QUICK)
+
+
+def test_a_good_feature_with_a_value_for_each_speaker_is_no_leak():
+    table = TABLE.drop_duplicates("speaker")
+    features = FEATURES.loc[table["clip"]]
+    assert vt.evaluate(vt.Corpus.from_frame(table, traits=["t"]), features, **QUICK).findings[
+        "holds"
+    ][0]

@@ -170,9 +170,9 @@ def _is_alias(feature: pd.Series, label: pd.Series) -> bool:
 
 
 def _is_cut(feature: pd.Series, score: pd.Series, speakers: pd.Series) -> bool:
-    """Whether its values are bands of the score, such as the halves, with no exception."""
+    """Whether its values number bands of the score, such as the halves, with no exception."""
     sizes = speakers.groupby(feature).nunique()
     if sizes.sum() - sizes.max() < MIN_RANKED / 2:
         return False
-    bands = score.groupby(feature).agg(["min", "max"]).sort_values("min").to_numpy()
-    return bool((bands[1:, 0] > bands[:-1, 1]).all())
+    low, high = score.groupby(feature).agg(["min", "max"]).to_numpy().T
+    return bool((low[1:] > high[:-1]).all() or (high[1:] < low[:-1]).all())
