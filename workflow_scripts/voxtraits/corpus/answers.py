@@ -69,7 +69,9 @@ def _beyond_the_ends(labels: Mapping[str, str]) -> list[str]:
     return [code for code in levels if not known[0][0] <= float(code) <= known[-1][0]]
 
 
-def own_numbers(table: Table, columns: Collection[str], scale: Scale | None) -> Table:
+def own_numbers(
+    table: Table, columns: Collection[str], scale: Scale | None, notes: list[str]
+) -> Table:
     """Each column whose words all carry a number as those numbers, which rise with agreement.
 
     A file's labels show the direction also where nobody chose them, as in a scale's mean.
@@ -87,6 +89,8 @@ def own_numbers(table: Table, columns: Collection[str], scale: Scale | None) -> 
             if not scale or all(scale[0] <= n <= scale[1] for n in numbers.values()):
                 new = {cell: _text(number) for cell, number in numbers.items()}
                 changed[name] = [new.get(cell, cell) for cell in table.text(name)]
+                if numbers and numbers != _carried(words):
+                    notes.append(f"{table.title(name)} is turned, so that high is agreement")
     return table.with_columns(changed)
 
 

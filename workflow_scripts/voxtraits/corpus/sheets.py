@@ -84,7 +84,7 @@ def clean(
         scored = [trait for trait in traits if trait not in map(slug, dataset.high)]
         # The user's own `answers` overrule a file's labels.
         labelled = [t for t in scored if _is_worded(table, t) or not dataset.answers]
-        table = own_numbers(table, labelled, scale)
+        table = own_numbers(table, labelled, scale, notes)
         table = read_answers(table, [t for t in scored if _is_worded(table, t)], scale, notes)
     table = blank_built_in(table, covariates, notes)
     declared = {slug(name) for name in (*dataset.categorical, *dataset.continuous)}
