@@ -59,6 +59,7 @@ def said(spans, text="é"):
         ("a.rttm", RTTM),
         ("a.vtt", VTT.format("<v P1>", "<v.quiet Int>")),
         ("a.VTT", VTT.format("P1: ", "Int: ")),
+        ("a.vtt", VTT.format("P1: ", "Int: ").replace("nothing.", "The thing is: nothing.")),
     ],
 )
 def test_text_formats(tmp_path, name, text, encoding):
@@ -70,8 +71,13 @@ def test_text_formats(tmp_path, name, text, encoding):
 @pytest.mark.parametrize(
     "tiers",
     [
-        {"P1": said(TURNS["p1"]), "Int": [(0, 2, "<sil>"), *said(TURNS["Int"])]},
-        {"P1": said(TURNS["p1"]), "Int": said(TURNS["Int"]), "notes": said([(4.2, 5)])},
+        {"P1": said(TURNS["p1"]), "Int": [(0, 2, "<sil>"), *said(TURNS["Int"]), (3.5, 7, "<p:>")]},
+        {
+            "P1": said(TURNS["p1"]),
+            "Int": said(TURNS["Int"]),
+            "remarks": said([(4.2, 5)]),
+            "gaze": said([(0, 3)]),
+        },
         {"P1": said(TURNS["p1"]), "Int": said(TURNS["Int"]), "all": said([(0, 7)])},
         {
             f"{who} - {unit}": said(own)
@@ -84,6 +90,11 @@ def test_textgrids_with_a_tier_for_each_speaker(tmp_path, tiers, form):
     path = write_grid(tmp_path / "a.TextGrid", tiers, form)
     path.write_text(path.read_text(), "utf-16", newline="\r\n")
     assert read_turns(path, "a", "p1") == TURNS
+
+
+def test_a_name_may_have_full_stops(tmp_path):
+    (tmp_path / "a.vtt").write_text(VTT.format("P1: ", "Dr. X. Y: "))
+    assert read_turns(tmp_path / "a.vtt", "a", "p1")["Dr. X. Y"] == TURNS["Int"]
 
 
 def test_a_textgrid_with_the_speakers_as_text(tmp_path):

@@ -9,7 +9,7 @@ from voxtraits.anomaly.draws import find_anomalies
 from voxtraits.audio.naming import turns_of
 from voxtraits.audio.samples import Unusable
 from voxtraits.audio.stream import Stream
-from voxtraits.cli.check_talk import unnamed_participants
+from voxtraits.cli.check_talk import other_labels, unnamed_participants
 from voxtraits.config.dataset import Dataset
 from voxtraits.config.loading import load_study
 from voxtraits.config.study import Study
@@ -69,6 +69,8 @@ def _check_dataset(name: str, study: Study, folder: Path, problems: Problems) ->
     if len(unusable) > dataset.max_excluded * len(recordings):
         problems.append(f"{name}: {len(unusable)} recordings are unusable, more than max_excluded.")
     yield from (QUESTION + text for text in unnamed_participants(listing, dataset, folder))
+    if labels := other_labels(recordings):
+        yield f"  other people in the turns: {', '.join(map(repr, labels[:MAX_LISTED]))}"
     if listing.trimmed:
         yield f"  {listing.trimmed} segments lose the time that they share with another speaker"
     tables = {}

@@ -1,11 +1,15 @@
 """What `check` says of who speaks in the recordings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from voxtraits.audio.naming import turns_of
+from voxtraits.audio.samples import Unusable
 from voxtraits.config.dataset import Dataset
-from voxtraits.corpus.conversations import has_two_sides, turn_patterns
+from voxtraits.corpus.conversations import has_two_sides, spread, turn_patterns
 from voxtraits.corpus.listing import Listing
+from voxtraits.corpus.recordings import Recording
 
 
 def unnamed_participants(listing: Listing, dataset: Dataset, study_folder: Path) -> Iterator[str]:
@@ -26,6 +30,15 @@ def unnamed_participants(listing: Listing, dataset: Dataset, study_folder: Path)
                 "with the 'participant'. Recordings with a second voice are else left out."
             )
             return
+
+
+def other_labels(recordings: Sequence[Recording]) -> list[str]:
+    """What a sample of the files of turns has besides the participant. It is all cut out."""
+    labels = set[str]()
+    for recording in spread([own for own in recordings if own.turns_path]):
+        with suppress(Unusable):
+            labels |= turns_of(recording).keys() - {recording.participant}
+    return sorted(labels)
 
 
 def _beside(listing: Listing, study_folder: Path) -> list[Path]:

@@ -20,7 +20,7 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
     add("--channel", type=int, metavar="N", help="the participant's channel, counted from 1")
     add("--turns", help="each recording's file of turns, such as turns/{stem}.rttm, or auto")
     add("--participant", metavar="LABEL", help="the participant's label in the turns")
-    add("--no-speech-check", action="store_true", help="score any sound, and keep long pauses")
+    add("--no-speech-check", action="store_true", help="score any sound, also two voices")
     add("--no-voice-check", action="store_true", help="look for no second voice")
     add("--csv", type=Path, nargs="?", const=Path("-"), metavar="FILE", help="write CSV")
     add("--threads", type=int, choices=range(1, 1025), metavar="N", help="default: all cores")

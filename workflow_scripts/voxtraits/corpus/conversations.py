@@ -57,7 +57,7 @@ def turn_patterns(folder: Path, audio: Sequence[str]) -> dict[str, list[Path]]:
 def sample_labels(files: Sequence[Path]) -> list[set[str]]:
     """The labels in each of a few files that can be read."""
     found = []
-    for file in _spread(files):
+    for file in spread(files):
         with suppress(InputError):
             entries = read_entries(file, file.stem)
             labels = {entry.person or entry.label for entry in entries}
@@ -69,7 +69,7 @@ def sample_labels(files: Sequence[Path]) -> list[set[str]]:
 
 def has_two_sides(recordings: Sequence[Recording]) -> bool:
     """Whether most of a sample has different people on different channels."""
-    sample = _spread(recordings)
+    sample = spread(recordings)
     return 2 * sum(map(_is_two_sided, sample)) > len(sample)
 
 
@@ -83,5 +83,5 @@ def _is_two_sided(recording: Recording) -> bool:
     return False
 
 
-def _spread(items: Sequence[Item]) -> Sequence[Item]:
+def spread(items: Sequence[Item]) -> Sequence[Item]:
     return items[:: len(items) // SAMPLE + 1]

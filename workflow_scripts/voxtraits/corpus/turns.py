@@ -1,7 +1,7 @@
 """Files that say who speaks when: TextGrid, RTTM, EAF and WebVTT."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +13,15 @@ from voxtraits.corpus.table_files import read_table
 from voxtraits.errors import InputError
 
 # What Praat and the aligners write into an interval without speech.
-PAUSE = re.compile(r"[\W_]*(sil|silent|silence|sp|pause)?[\W_]*")
+PAUSE = re.compile(r"[\W_]*(sil|silent|silence|sp|pause|<p:?>)?[\W_]*")
 # A tier that shares this much of its time with the participant's, or of theirs, is no other person.
 ANNOTATION_SHARE = 0.9
 # As in "Name: words", which is how Zoom names a speaker.
-PREFIX = re.compile(r"([^:.?!\n]{1,60}):\s")
+PREFIX = re.compile(r"([^:?!\n]{1,60}):\s")
+# Tiers with such a word in their name are about something other than speech.
+NOT_SPEECH = re.compile(
+    r"(?<![a-z])(gesture|gaze|head|hand|face|nod|posture|note|comment|topic|translation)s?(?![a-z])"
+)
 MAX_SHOWN = 8
 
 
@@ -52,7 +56,8 @@ def read_turns(path: Path, stem: str, participant: str) -> dict[str, list[Span]]
             f"{path.name} has no turns of '{participant}'. Its labels are {labels}. Name the "
             "right one under 'participant'."
         )
-    people = {entry.label for entry in entries if entry.person} | {participant}
+    owners = {entry.person for entry in entries if entry.is_of(wanted)}
+    people = {entry.label for entry in entries if entry.person not in {"", *owners}} | {participant}
     return {
         label: merged(spans)
         for label, spans in turns.items()
@@ -90,7 +95,8 @@ def _textgrid(path: Path, stem: str) -> Iterator[Entry]:
     for tier in parseTextgridStr("\n".join([*read_text(path).splitlines(), ""]))["tiers"]:
         # The Montreal Forced Aligner has a speaker's words and phones in a tier each.
         label = re.sub(r" - (words|phones)$", "", tier["name"].strip())
-        for start, end, text in tier["entries"] if tier["class"] == "IntervalTier" else ():
+        is_speech = tier["class"] == "IntervalTier" and not NOT_SPEECH.search(label.lower())
+        for start, end, text in tier["entries"] if is_speech else ():
             if not PAUSE.fullmatch(text.lower()):
                 yield Entry(label, (float(start), float(end)), text.strip())
 
@@ -102,7 +108,7 @@ def _eaf(path: Path, stem: str) -> Iterator[Entry]:
     file = Eaf(str(path), suppress_version_warning=True)
     for tier in file.get_tier_names():
         about = file.get_parameters_for_tier(tier)
-        if not about.get("PARENT_REF"):
+        if not (about.get("PARENT_REF") or NOT_SPEECH.search(tier.lower())):
             person = (about.get("PARTICIPANT") or "").strip()
             for start, end, text in file.get_annotation_data_for_tier(tier):
                 yield Entry(tier, (start / 1000, end / 1000), (text or "").strip(), person)
@@ -113,12 +119,23 @@ def _webvtt(path: Path, stem: str) -> Iterator[Entry]:
     import webvtt
 
     cues = webvtt.from_string(read_text(path)).captions
-    has_voices, label = any(cue.voice for cue in cues), ""
-    for cue in cues:
-        prefix = None if has_voices else PREFIX.match(cue.text)
-        label = (cue.voice or (prefix[1] if prefix else label)).strip()
+    names = [cue.voice for cue in cues]
+    names = names if any(names) else _prefixed_names([cue.text for cue in cues])
+    label = ""
+    for cue, name in zip(cues, names, strict=True):
+        label = (name or label).strip()
         times = cue.start_time.in_milliseconds() / 1000, cue.end_time.in_milliseconds() / 1000
         yield Entry(label, times)
+
+
+def _prefixed_names(texts: list[str]) -> list[str | None]:
+    """Words before a colon are a name if they recur, or if none but the first is in lower case."""
+    prefixes = [found[1] if (found := PREFIX.match(text)) else "" for text in texts]
+    counts = Counter(prefixes)
+    return [
+        own if counts[own] > 1 or not any(map(str.islower, own.split()[1:])) else None
+        for own in prefixes
+    ]
 
 
 def _rttm(path: Path, stem: str) -> Iterator[Entry]:
