@@ -177,3 +177,38 @@ def test_a_copy_of_the_detector_must_be_the_detector(tmp_path, monkeypatch):
     (tmp_path / "copy.onnx").write_bytes(b"another")
     with pytest.raises(vt.InputError, match="must name a copy"):
         detector.fetch_model()
+
+
+@pytest.mark.parametrize("seconds", [0.15, 0.4])
+def test_an_echo_on_the_other_channel_is_nobody(tmp_path, store, seconds):
+    truth = synthetic_interview()
+    own, other = truth.tracks + np.random.default_rng(0).normal(0, 3e-4, truth.tracks.shape)
+    samples = np.c_[other + 0.1 * np.roll(own, int(seconds * RATE)), own]
+    assert min(purity_and_recall(truth, times(hear(tmp_path, store, samples, 2)))) > 0.9
+
+
+def test_a_channel_counts_before_the_voice_that_talks_most(tmp_path):
+    truth = synthetic_interview()
+    write_audio(tmp_path / "a.wav", truth.stereo(np.random.default_rng(0)))
+    parts = corpus_of(tmp_path, turns="auto", columns={"channel": [2, 1]}).sources
+    kept = parts.loc[parts["speaker"] == "I", ["start", "end"]].to_numpy()
+    assert min(purity_and_recall(truth, kept, side=1)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("others", "reason"), [("", "within the participant's turns"), ("5 25", "during most")]
+)
+def test_turns_that_do_not_tell_two_people_apart_are_refused(tmp_path, store, others, reason):
+    write_audio(tmp_path / "a.wav", synthetic_interview().mono(np.random.default_rng(0)))
+    lines = {"P": "0 40", "I": others}
+    path = tmp_path / "a.rttm"
+    path.write_text("".join(f"SPEAKER a 1 {t} - - {who}\n" for who, t in lines.items() if t))
+    paths = {"path": str(tmp_path / "a.wav"), "turns_path": str(path)}
+    batch = Chain(store, Preprocess()).run([Recording("a", "s", participant="P", **paths)])
+    assert reason in batch.excluded[0][1]
+
+
+def test_a_channel_with_nothing_but_bleed_gets_no_clip(tmp_path, store):
+    sound = np.concatenate([speech(seed) for seed in range(3)])
+    ((_, reason),) = hear(tmp_path, store, np.c_[sound, 0.2 * sound], 2).excluded
+    assert reason == "has no speech of the participant alone"

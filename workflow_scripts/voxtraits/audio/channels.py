@@ -14,7 +14,10 @@ MIN_APART_DB = 8
 MARGIN_DB = 10
 # Bleed comes late and rings on, so it is held against the source's peak in so many frames.
 HELD_FRAMES, EARLY_FRAMES = 15, 2
-MAX_GAP_SECONDS, MIN_SOUND_SECONDS = 0.3, 0.1
+# A call through a loudspeaker returns the other side as an echo, after so many frames.
+ECHO_FRAMES, MIN_ECHO_CORRELATION = range(8, 100), 0.15
+# A shorter sound is a click or a bump.
+MAX_GAP_SECONDS, MIN_SOUND_SECONDS = 0.3, 0.25
 
 
 def frame_power(samples: np.ndarray, rate: int) -> np.ndarray:
@@ -40,19 +43,40 @@ def find_sides(
     pair = power[:, index], np.delete(power, index, axis=1).max(axis=1)
     floor = float(power.max()) * 1e-8 + 1e-20
     own, other = (10 * np.log10(np.convolve(p, np.ones(3))[1:-1] + floor) for p in pair)
-    own_lead, other_lead = _lead(own, other), _lead(other, own)
+    own_delay, other_delay = _echo_delay(own, other), _echo_delay(other, own)
+    own_lead = _lead(own, _with_shifted(other, -own_delay))
+    other_lead = _lead(other, _with_shifted(own, -other_delay))
     apart = own_lead + other_lead
     if apart < MIN_APART_DB:
-        return [], []
+        # With one source that is far louder elsewhere, this channel has only its bleed.
+        whole = first, first + FRAME_SECONDS * len(power)
+        return [], [whole] if channel and own_lead < -MARGIN_DB else []
     margin = min(apart / 4, MARGIN_DB)
     own_sounds, other_sounds = (
         longer(merged(where(frames, FRAME_SECONDS, first), MAX_GAP_SECONDS), MIN_SOUND_SECONDS)
         for frames in (
-            _sounds(own, other, other_lead - margin),
-            _sounds(other, own, own_lead - margin),
+            _sounds(own, _with_shifted(other, other_delay), other_lead - margin),
+            _sounds(other, _with_shifted(own, own_delay), own_lead - margin),
         )
     )
     return own_sounds, other_sounds
+
+
+def _echo_delay(source: np.ndarray, other: np.ndarray) -> int:
+    """After how many frames the source's rises come again in the other channel. 0 if they don't."""
+    a, b = (np.diff(level).clip(0, MARGIN_DB) for level in (source, other))
+    if len(a) < 2 * ECHO_FRAMES.stop:
+        return 0
+    a, b = ((rises - rises.mean()) / (rises.std() + 1e-9) for rises in (a, b))
+    likeness = {delay: a[:-delay] @ b[delay:] / len(a) for delay in range(1, ECHO_FRAMES.stop)}
+    likeness[0] = a @ b / len(a)
+    best = max(likeness, key=likeness.__getitem__)
+    return best if best in ECHO_FRAMES and likeness[best] > MIN_ECHO_CORRELATION else 0
+
+
+def _with_shifted(level: np.ndarray, frames: int) -> np.ndarray:
+    """The higher of the level, and the level so many frames before."""
+    return np.maximum(level, np.roll(level, frames))
 
 
 def _lead(level: np.ndarray, rival: np.ndarray) -> float:

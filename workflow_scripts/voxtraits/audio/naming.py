@@ -16,7 +16,8 @@ MAX_LATE_SECONDS, MAX_LATE_SHARE = 2, 0.02
 
 def named(talk: Talk, recording: Recording) -> Talk:
     """`talk` is as it was decoded, with any channels' sides as its turns."""
-    if recording.turns == AUTO:
+    # Among voices alone, the other's bleed could pass for the one who talks most.
+    if recording.turns == AUTO and not (recording.channel and talk.has_two_sides):
         return Talk(talk.pieces, participant=recording.participant, named_by="auto")
     if not (recording.turns_path and talk.pieces):
         return replace(talk, named_by="channel") if recording.channel and talk.turns else talk

@@ -8,39 +8,58 @@ import soxr
 from voxtraits.audio import detector
 from voxtraits.audio.concatenate import plan_clips
 from voxtraits.audio.samples import Unusable
-from voxtraits.audio.spans import common, merged, total
+from voxtraits.audio.spans import Span, common, merged, total
 from voxtraits.audio.store import Clip
 from voxtraits.audio.talk import MAIN_VOICE, MAX_OTHERS_SHARE, Talk, lesser_share
 from voxtraits.audio.voices import Unit, find_voices, make_units
 from voxtraits.audio.workshop import Workshop, numbered
 
-# With less on the other channels, they are not where a second person is.
-MIN_OTHER_CHANNEL_SHARE = 0.02
+# Nobody is talked over for more of their time. The turns or the channels are then misread.
+MAX_OVERLAP_SHARE = 0.5
+ONE_PERSON = "If it is one person, turn the voice check off"
 
 
 def listen(shop: Workshop, talk: Talk) -> Talk:
     """With the speech that the detector hears and, where nothing has told them, its voices."""
-    settings, is_auto = shop.settings, talk.named_by == "auto"
-    if talk.named_by == "turns":
-        needs_voices = False
-    elif talk.named_by == "channel":
-        needs_voices = total(talk.others) < MIN_OTHER_CHANNEL_SHARE * total(talk.own)
-    else:
-        needs_voices = lesser_share(talk.own, talk.others) < MAX_OTHERS_SHARE
+    settings = shop.settings
     checks = settings.speech and settings.voices
-    if not talk.named_by and (needs_voices or not checks):
-        talk = Talk(talk.pieces)
-    if not (settings.speech or is_auto):
-        return talk
-    wants_voices = is_auto or (checks and needs_voices)
-    source = [vars(piece) for piece in talk.pieces], wants_voices, is_auto
-    heard = shop.remember("listen", source, lambda: _hear(shop, talk, wants_voices))
-    speech, *voices = ([(a, b) for a, b in own] for own in [heard["speech"], *heard["voices"]])
-    if len(voices) > 1 or not talk.turns:
-        turns = {f"voice{number + 1}": own for number, own in enumerate(voices or [speech])}
-        named = talk.participant.casefold() if is_auto else MAIN_VOICE
-        talk = Talk(talk.pieces, turns, named, "auto" if is_auto else "")
+    if talk.named_by == "auto":
+        return _by_voices(shop, talk)
+    if not checks:
+        talk = talk if talk.named_by else Talk(talk.pieces)
+        return _with_speech(shop, talk) if settings.speech else talk
+    if talk.named_by and talk.has_two_sides:
+        return _with_speech(shop, talk)
+    if talk.named_by == "turns":
+        # They may be another thing's times, or have pauses that were taken for speech.
+        speech, *voices = _hear(shop, talk, within=talk.own)
+        is_mixed = len(voices) > 1 and lesser_share(*voices[:2]) >= MAX_OTHERS_SHARE
+        if is_mixed:
+            raise Unusable(f"has a second voice within the participant's turns. {ONE_PERSON}")
+        return replace(talk, speech=speech)
+    if not talk.named_by and lesser_share(talk.own, talk.others) >= MAX_OTHERS_SHARE:
+        heard = _with_speech(shop, talk)
+        spoken = (common(side, heard.speech or []) for side in (talk.own, talk.others))
+        if lesser_share(*spoken) >= MAX_OTHERS_SHARE:
+            return heard
+    by_voices = _by_voices(shop, talk)
+    has_one = len(by_voices.turns) == 1
+    return replace(talk, speech=by_voices.speech) if talk.named_by and has_one else by_voices
+
+
+def _with_speech(shop: Workshop, talk: Talk) -> Talk:
+    (speech,) = _hear(shop, talk, within=[])
+    if not talk.turns:
+        return Talk(talk.pieces, {MAIN_VOICE: speech}, MAIN_VOICE, speech=speech)
     return replace(talk, speech=speech)
+
+
+def _by_voices(shop: Workshop, talk: Talk) -> Talk:
+    speech, *voices = _hear(shop, talk, within=talk.whole)
+    turns = {f"voice{number + 1}": own for number, own in enumerate(voices or [speech])}
+    if talk.named_by == "auto":
+        return Talk(talk.pieces, turns, talk.participant.casefold(), "auto", speech)
+    return Talk(talk.pieces, turns, MAIN_VOICE, speech=speech)
 
 
 def select(shop: Workshop, name: str, talk: Talk, clips: list[Clip]) -> list[Clip]:
@@ -69,12 +88,15 @@ def _check_participant(talk: Talk) -> None:
         raise Unusable("has no speech (for other sounds, turn the speech check off)")
     if talk.turns and talk.participant not in talk.turns:
         raise Unusable(f"has no voice '{talk.participant}': it has {', '.join(talk.turns)}")
+    if talk.named_by and total(common(talk.own, talk.others)) > MAX_OVERLAP_SHARE * total(talk.own):
+        others = ", ".join(label for label in talk.turns if label != talk.participant)
+        raise Unusable(f"has others speak during most of the participant's speech: {others}")
     if talk.named_by or (share := lesser_share(talk.own, talk.others)) < MAX_OTHERS_SHARE:
         return
     if MAIN_VOICE in talk.turns:
         raise Unusable(
             f"has a second voice: {share:.0%} of the speech. Name the participant with 'turns' "
-            "and 'participant', or try 'turns: auto'. If it is one person, turn the voice check off"
+            f"and 'participant', or try 'turns: auto'. {ONE_PERSON}"
         )
     raise Unusable(
         f"has a second voice on another channel: {share:.0%} of the speech. Name the "
@@ -82,16 +104,30 @@ def _check_participant(talk: Talk) -> None:
     )
 
 
-def _hear(shop: Workshop, talk: Talk, wants_voices: bool) -> dict[str, Any]:
-    """Only one piece's samples are in memory at a time."""
-    speech, units, rate = list[detector.Stretch](), list[Unit](), shop.store.rate
-    for piece in talk.pieces:
-        samples = shop.store.load(piece.audio)
-        samples = samples if rate == detector.RATE else soxr.resample(samples, rate, detector.RATE)
-        heard = list(detector.find_speech(samples, piece.start))
-        speech += heard
-        if wants_voices:
-            units += make_units(samples, piece.start, heard)
-    expects_two = talk.named_by == "auto"
-    voices = find_voices(speech, units, expects_two=expects_two) if wants_voices and speech else []
-    return {"speech": merged((s.start, s.end) for s in speech), "voices": voices}
+def _hear(shop: Workshop, talk: Talk, *, within: list[Span]) -> list[list[Span]]:
+    """All the speech, and then each voice that is heard `within` those times."""
+    expects_two, rate = talk.named_by == "auto", shop.store.rate
+
+    def work() -> dict[str, Any]:
+        speech, judged, units = list[Span](), list[detector.Stretch](), list[Unit]()
+        # Only one piece's samples are in memory at a time.
+        for piece in talk.pieces:
+            samples = shop.store.load(piece.audio)
+            if rate != detector.RATE:
+                samples = soxr.resample(samples, rate, detector.RATE)
+            heard = list(detector.find_speech(samples, piece.start))
+            speech += [(stretch.start, stretch.end) for stretch in heard]
+            wanted = common(within, [(piece.start, piece.end)])
+            own = [
+                replace(stretch, start=start, end=end)
+                for stretch in heard
+                for start, end in common(wanted, [(stretch.start, stretch.end)])
+            ]
+            judged += own
+            units += make_units(samples, piece.start, own) if own else []
+        voices = find_voices(judged, units, expects_two=expects_two) if judged else []
+        return {"spans": [merged(speech), *voices]}
+
+    source = [vars(piece) for piece in talk.pieces], within, expects_two
+    found = shop.remember("listen", source, work)["spans"]
+    return [[(start, end) for start, end in own] for own in found]

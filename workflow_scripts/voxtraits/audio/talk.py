@@ -7,7 +7,7 @@ from voxtraits.audio.samples import Unusable
 from voxtraits.audio.spans import Span, common, longer, merged, padded, total, touching, without
 
 # A second voice gets a recording refused from this share of the speech on, and is else cut out.
-MAX_OTHERS_SHARE = 0.125
+MAX_OTHERS_SHARE, MIN_OTHERS_SHARE = 0.125, 0.02
 # Room around speech whose edges were measured, and around the others', which is cut out.
 OWN_MARGIN_SECONDS, OTHERS_MARGIN_SECONDS = 0.25, 0.1
 # Turns as close as this are one, as where each word has its own.
@@ -53,6 +53,11 @@ class Talk:
     def others(self) -> list[Span]:
         theirs = (own for label, own in self.turns.items() if label != self.participant)
         return common((span for own in theirs for span in own), self.whole)
+
+    @property
+    def has_two_sides(self) -> bool:
+        """Whether the others have enough time to be where a second person is."""
+        return total(self.others) >= MIN_OTHERS_SHARE * total(self.own) and bool(self.turns)
 
     def kept(self, max_pause_seconds: float) -> list[Span]:
         """The participant's time, without the others' and without longer pauses."""

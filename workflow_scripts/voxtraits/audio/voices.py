@@ -26,8 +26,8 @@ MIN_VOICE_SECONDS, MIN_VOICE_SHARE = 2.5, 0.03
 # The normalised cut, by seconds of speech, that one voice seldom falls below. It is 1 for links at
 # random. benchmarks/interviews.py checks these.
 ONE_VOICE_CUT = {25: 0.72, 35: 0.7, 60: 0.65, 120: 0.62}
-# A second voice needs this much less evidence where one is expected, and a third this much more.
-LEEWAY = 0.1
+# A second voice needs less evidence where one is expected, and a third needs more.
+EXPECTED_LEEWAY, THIRD_LEEWAY = 0.04, -0.1
 MAX_VOICES = 4
 # What the detector hears as a second voice within one window is seldom wrong from this length on.
 MIN_HEARD_SECONDS = 2.0
@@ -66,7 +66,7 @@ def find_voices(
 ) -> list[list[Span]]:
     """Each voice's speech, with the one who talks most first. Talk at once is in all of them."""
     in_order = sorted(units, key=lambda unit: unit.span)
-    voices = _heard_apart(speech) or _linked_apart(in_order, LEEWAY * expects_two)
+    voices = _heard_apart(speech) or _linked_apart(in_order, EXPECTED_LEEWAY * expects_two)
     if len(voices) < 2:
         return [merged((stretch.start, stretch.end) for stretch in speech)]
     shared = [(stretch.start, stretch.end) for stretch in speech if stretch.voice == SEVERAL]
@@ -91,7 +91,7 @@ def _linked_apart(units: list[Unit], leeway: float) -> list[list[Span]]:
         seconds = np.array([unit.span[1] - unit.span[0] for unit in sample])
         cut, side = _best_cut(_links(sample), seconds)
         usual = np.interp(seconds.sum(), list(ONE_VOICE_CUT), list(ONE_VOICE_CUT.values()))
-        if cut >= usual + (-LEEWAY if voices else leeway):
+        if cut >= usual + (THIRD_LEEWAY if voices else leeway):
             break
         if count < len(units):
             side = _sounds_like(units, sample, side)
