@@ -1,4 +1,4 @@
-"""The default run on the SPC: its overhead over bare extraction, a no-op, and `predict`."""
+"""The default run on the SPC: its overhead over bare extraction, detection, a no-op, `predict`."""
 
 import sys
 
@@ -33,6 +33,9 @@ def main():
     config = {"datasets": {"spc": {"reader": "spc", "path": str(data() / "spc")}}}
     whole = run(folder, config)
     print(f"Default run: {whole}; cores {whole.cpu / whole.wall / 2:.0%} busy")
+    detecting = {"spc": config["datasets"]["spc"] | {"preprocess": {"speech": True}}}
+    slower = run(folder / "speech", {"datasets": detecting})
+    print(f"With speech detection: {slower}, or {slower.wall / whole.wall - 1:.1%} more")
     scores = pd.read_csv(folder / "results/spc/scores.csv").query("headline")
     print(scores.groupby(["features", "model"])["estimate"].mean().round(3).to_string())
     idle = run(folder, config)
