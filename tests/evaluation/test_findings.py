@@ -74,7 +74,7 @@ def test_a_score_that_is_the_site_leaves_nothing_to_add_to():
 
 def test_what_only_a_tree_finds_is_claimed_too():
     table, features = make_tables(speakers=80, signal=0, width=600)
-    features["x0"] = table["t"].to_numpy() > 0.2
+    features["x0"] = np.random.default_rng(0).normal(table["t"], 0.2) > 0.2
     corpus = vt.Corpus.from_frame(table, traits=["t"])
     result = vt.evaluate(corpus, features, [DecisionTreeRegressor(max_depth=1)], **QUICK)
     assert claim(result, "predicts")["p_adjusted"] < 1e-6
