@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 from common import data, measure, run, workspace
 
-CHAIN = {"max_rms": 0.35, "denoise": True, "normalize": True, "trim": True, "concatenate": [10, 15]}
+CHAIN = {"speech": False, "equal_level": False}
+CHAIN |= {
+    "max_rms": 0.35,
+    "denoise": True,
+    "normalize": True,
+    "trim": True,
+    "concatenate": [10, 15],
+}
 
 
 def plain():
