@@ -30,7 +30,7 @@ wildcard_constraints:
     dataset="|".join(PLANS),
     other="|".join(PLANS),
     trait=r"\w+",
-    features=r"(?!selected\b)\w+(\+\w+)*(@\w+)?",
+    features=r"(?!selected\b|stack\b)\w+(\+\w+)*(@\w+)?",
     part=r"\w+(@(time_warp|time_mask|frequency_mask))?",
     model=r"\w+",
     shard=r"\d+",

@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import pandas as pd
 import voxtraits as vt
+from calibration import chosen_model
 from common import real_corpus
 from threadpoolctl import threadpool_limits
 from voxtraits.evaluation.learner import Learner
@@ -17,24 +18,30 @@ from voxtraits.evaluation.target import make_targets
 from voxtraits.evaluation.task import Task
 from voxtraits.evaluation.tuning import tune
 from voxtraits.features.sets import named_features
+from voxtraits.names import STACK
 from voxtraits.plugins import MODEL, find
 
 SEEDS = 3
 
 
 def speakers_covered(corpus, result, sets):
-    winners = result.searches.query("chosen").sort_values("merit").groupby(["trait", "fold"]).last()
+    winners = result.searches.query("chosen").sort_values("merit")
     targets = make_targets(corpus.traits, corpus.clips, corpus.targets, corpus.labels)
+    study = result.corpus.study
     for trait, target in targets.items():
         for fold in Folds(result.folds):
-            winner, roles = winners.loc[trait, fold.number], fold.roles(target)
-            study, model = result.corpus.study, winner["model"]
-            learner = Learner.of(find(model, MODEL), study.grids.get(model, {}), study.evaluation)
-            task = Task.of(target, sets[winner["features"]])
-            pipeline, test = tune(learner, task, roles).pipeline, roles == TEST
-            errors = pipeline.readout.score(pipeline.output(task.x[test])) - target.score[test]
-            own = pd.Series(errors).groupby(target.speakers[test])
-            yield from own.mean().abs() <= pipeline.readout.half_width(own.size().to_numpy())
+            own = winners[(winners["trait"] == trait) & (winners["fold"] == fold.number)]
+            name, roles, tuned = own["features"].iloc[-1], fold.roles(target), {}
+            for key, model in own.groupby("features")["model"].last().items():
+                if key != STACK and name in (key, STACK):
+                    grid = study.grids.get(model, {})
+                    learner = Learner.of(find(model, MODEL), grid, study.evaluation)
+                    tuned[key] = tune(learner, Task.of(target, sets[key]), roles)
+            pipeline, used = chosen_model(name, tuned, fold)
+            test = target[roles == TEST]
+            output = pipeline.output(np.hstack([sets[key].rows(test.clips) for key in used]))
+            errors = pd.Series(pipeline.readout.score(output) - test.score).groupby(test.speakers)
+            yield from errors.mean().abs() <= pipeline.readout.half_width(errors.size().to_numpy())
 
 
 threadpool_limits(1)

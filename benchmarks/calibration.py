@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.stats import ttest_1samp
 from simulation import Cell, simulate
 from threadpoolctl import threadpool_limits
-from voxtraits.config.learning import Splitting
+from voxtraits.config.learning import Evaluation, Splitting
 from voxtraits.errors import InputError
 from voxtraits.evaluation.bootstrap import Bootstrap
 from voxtraits.evaluation.confounds import Voice, check_gain
@@ -24,12 +24,16 @@ from voxtraits.evaluation.gaps import gap_table
 from voxtraits.evaluation.inference import against_chance, difference, inflation
 from voxtraits.evaluation.learner import Learner
 from voxtraits.evaluation.metrics import METRICS
-from voxtraits.evaluation.protocol import predict_fold
-from voxtraits.evaluation.readout import decide
+from voxtraits.evaluation.pipeline import Stack
+from voxtraits.evaluation.protocol import Outcome, outcome_of
+from voxtraits.evaluation.readout import Readout, decide
+from voxtraits.evaluation.selection import choose
 from voxtraits.evaluation.sign_flips import flip_table, joint_p_value, no_flips
 from voxtraits.evaluation.splits import make_folds
+from voxtraits.evaluation.stacking import selected_predictions, weigh, with_stack
 from voxtraits.evaluation.task import Task
 from voxtraits.evaluation.tuning import tune
+from voxtraits.names import STACK, PipelineName
 from voxtraits.plugins import MODEL, find
 
 GRIDS = {
@@ -79,6 +83,8 @@ OTHER_MODELS = [
     Cell(20, labels="binary", protocol="leave_one_out", model="svm"),
     Cell(20, shape="tied", labels="none", protocol="leave_one_out", model="svm"),
     Cell(24, labels="binary", protocol="leave_one_out", model="svm", linked=1),
+    Cell(20, labels="binary", protocol="leave_one_out", model="svm", sets=2),
+    Cell(54, labels="classes", model="svm", sets=2),
 ]
 
 
@@ -92,22 +98,31 @@ def fitted_study(cell, seed):
         with suppress(InputError):
             outer = list(make_folds(clips, [target], splitting))
             fits = {name: fit(learner, target, own, outer) for name, own in sets.items()}
-            return clips, target, sets, splitting, fits, rng
+            return clips, target, sets, splitting, outer, fits, rng
 
 
 def fit(learner, target, features, folds):
-    """For each fold: the inner merit, the predictions, and the model, which a run does not keep."""
-    task, fitted = Task.of(target, features), []
-    for fold in folds:
-        roles = fold.roles(target)
-        tuned = tune(learner, task, roles)
-        table = predict_fold(tuned, task, fold)
-        fitted.append((tuned.search["merit"][tuned.search["chosen"]].item(), table, tuned.pipeline))
-    return fitted
+    """The outcome, and each fold's model, which a run does not keep."""
+    task = Task.of(target, features)
+    tuned = [tune(learner, task, fold.roles(target)) for fold in folds]
+    outcomes = [outcome_of(own, task, fold) for own, fold in zip(tuned, folds, strict=True)]
+    return Outcome.join(outcomes), tuned
 
 
-def on_new_speakers(pipeline, target, features):
-    output, truth = pipeline.output(features.x), {}
+def chosen_model(name, tuned, fold):
+    """A fold's model, and the sets that it takes. `tuned` has that fold's models by set."""
+    if name != STACK:
+        return tuned[name].pipeline, [name]
+    sets = sorted(tuned, key=lambda own: -tuned[own].search["merit"].max())
+    members, validated = [tuned[own].pipeline for own in sets], tuned[sets[0]].validated
+    inner = np.array([tuned[own].pipeline.readout.guess(tuned[own].output) for own in sets])
+    weighing = weigh(inner, validated, fold.roles(validated))
+    readout = Readout.fit(weighing.output, validated, regressed=True)
+    return Stack(None, members, weighing.blend, readout), sets
+
+
+def on_new_speakers(pipeline, names, target, sets):
+    output, truth = pipeline.output(np.hstack([sets[name].x for name in names])), {}
     if target.score is not None:
         pair = pd.DataFrame({"a": output, "b": target.score})
         pair = pair.groupby(target.speakers).mean() if target.is_by_speaker else pair
@@ -119,9 +134,14 @@ def on_new_speakers(pipeline, target, features):
 
 
 def trial(cell, seed):
-    clips, target, sets, splitting, fits, rng = fitted_study(cell, seed)
-    chosen = [max(fits, key=lambda name: fits[name][n][0]) for n in range(len(fits["a"]))]
-    table = pd.concat([fits[name][n][1] for n, name in enumerate(chosen)], ignore_index=True)
+    clips, target, sets, splitting, outer, fits, rng = fitted_study(cell, seed)
+    outcomes = {PipelineName(name, cell.model): own for name, (own, _) in fits.items()}
+    candidates = with_stack(outcomes, target, outer, Evaluation())
+    chosen = ["a"] * len(outer)
+    table = fits["a"][0].predictions
+    if cell.sets > 1:
+        chosen = choose({name: own.search for name, own in candidates.items()})["features"]
+        table = selected_predictions(candidates)
     bootstrap, factor = Bootstrap(table["speaker"], 400, seed), inflation(table)
     metrics = dict.fromkeys([target.headline, *(["uar"] if target.classes else [])])
     measures = {name: METRICS[name].measure(bootstrap, table) for name in metrics}
@@ -146,7 +166,10 @@ def trial(cell, seed):
         truth = {name: measure.chance for name, measure in measures.items()}
         if cell.signal:
             _, new, new_sets = simulate(cell, NEW_SPEAKERS, rng)
-            each = [on_new_speakers(fits[k][n][2], new, new_sets[k]) for n, k in enumerate(chosen)]
+            each = []
+            for n, (name, fold) in enumerate(zip(chosen, outer, strict=True)):
+                model = chosen_model(name, {k: tuned[n] for k, (_, tuned) in fits.items()}, fold)
+                each.append(on_new_speakers(*model, new, new_sets))
             truth = pd.DataFrame(each).mean()
         for name, result in results.items():
             kind = "uar" if name == "uar" else "r"
@@ -154,7 +177,7 @@ def trial(cell, seed):
         if "uar" in measures:
             row |= usual_tests(table, measures["uar"], seed)
     if cell.sets == 2:
-        tables = (pd.concat([own[1] for own in fits[name]], ignore_index=True) for name in sets)
+        tables = (own.predictions for own in outcomes.values())
         pair = (METRICS[target.headline].measure(bootstrap, own) for own in tables)
         p_values["comparison"] = difference(*pair, factor).p_value
     return row | {name: p_value < 0.05 for name, p_value in p_values.items()}

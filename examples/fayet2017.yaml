@@ -15,4 +15,4 @@ encoders:
   whisper: {pool: feed_forward, window_seconds: null}  # the pooling was chosen by AUC on the validation sets
 features: [prosody]
 models: [logistic]
-evaluation: {criterion: uar}
+evaluation: {criterion: uar, stack: false}

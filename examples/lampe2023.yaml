@@ -23,5 +23,6 @@ grids:
 evaluation:
   protocol: holdout
   criterion: uar
+  stack: false
   class_weight: false  # as in the thesis
   # reduce: {method: pca, keep: [0.95, 0.99]}  # it also tried this, and rfe

@@ -35,6 +35,7 @@ grids:
   cnn: {epochs: 15}
 evaluation:
   criterion: uar
+  stack: false
   folds: 5  # the paper: 10
   inner_splits: 1
   audit: true

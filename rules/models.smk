@@ -29,6 +29,30 @@ rule train_model:
         "--model {wildcards.model} &> {log}"
 
 
+rule stack_sets:
+    input:
+        settings=RUN.record(settings.stack_sets),
+        labelled=layout.LABELLED,
+        fits=lambda w: FILES[w.dataset].outcomes(PLANS[w.dataset].pipelines, [w.trait]),
+    output:
+        predictions=layout.stacked(layout.PREDICTIONS),
+        search=layout.stacked(layout.SEARCH),
+        validation=layout.stacked(layout.VALIDATION),
+        leaking=layout.stacked(layout.LEAKING),
+    log:
+        layout.log("stack_sets", "dataset", "trait"),
+    group:
+        "statistics"
+    conda:
+        ENV
+    resources:
+        mem_mb=NEEDS.grow(1000, 50),
+        runtime=NEEDS.grow(10, 0.2),
+    shell:
+        "voxtraits stage stacking.stack --settings {input.settings} "
+        "--dataset {wildcards.dataset} --trait {wildcards.trait} &> {log}"
+
+
 rule select_pipeline:
     input:
         settings=RUN.record(settings.select_pipeline),

@@ -52,6 +52,7 @@ rule test_significance:
         scores=layout.SCORES,
         comparisons=layout.COMPARISONS,
         inner_scores=layout.INNER_SCORES,
+        weights=layout.WEIGHTS,
     log:
         layout.log("test_significance", "dataset"),
     group:

@@ -34,3 +34,4 @@ PLAQUET_2023 = (
     "Plaquet, A. and Bredin, H. (2023). Powerset multi-class cross entropy loss for neural speaker "
     "diarization. Interspeech 2023."
 )
+BREIMAN_1996 = "Breiman, L. (1996). Stacked regressions. Machine Learning 24, 49\N{EN DASH}64."

@@ -12,7 +12,7 @@ ID_COLUMNS = (
     *("clip", "speaker", "source", "file", "recording", "trait", "features", "dataset"),
     LINK_COLUMN,
 )
-SELECTED = "selected"
+SELECTED, STACK = "selected", "stack"
 # Feature sets made of the ratings. They hold the label, so only the anomaly study takes them.
 RATING_FEATURES = ("bf5", "bf55")
 # The columns of a recordings table that the protocol `given` follows.
@@ -61,3 +61,4 @@ class PipelineName(NamedTuple):
 
 
 SELECTED_PIPELINE = PipelineName(SELECTED, SELECTED)
+STACK_PIPELINE = PipelineName(STACK, STACK)

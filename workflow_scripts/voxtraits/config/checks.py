@@ -7,7 +7,7 @@ from typing import get_args
 from voxtraits.config.audio import Method
 from voxtraits.config.study import Study
 from voxtraits.errors import Problems, suggest
-from voxtraits.names import RATING_FEATURES, SELECTED, FeatureName, slug
+from voxtraits.names import RATING_FEATURES, SELECTED, STACK, FeatureName, slug
 from voxtraits.plugins import FEATURE_SET, MODEL, READER, Plugin, built_ins, choices, find
 
 RESERVED_DATASETS = ("", "all", "cache", "figures", "logs", "outdated", "tables", "work")
@@ -25,7 +25,7 @@ def check_names(study: Study) -> Problems:
 
 def check_own_name(name: str) -> Iterator[str]:
     """A name of the user's choice for a feature set or a model becomes part of paths."""
-    if not re.fullmatch(r"\w+", name) or name in (SELECTED, "recording", *RATING_FEATURES):
+    if not re.fullmatch(r"\w+", name) or name in (SELECTED, STACK, "recording", *RATING_FEATURES):
         yield f"The name '{name}' is taken or has more than letters, digits and _. Choose another."
 
 

@@ -1,10 +1,12 @@
 """Settings of the evaluation."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
 from voxtraits.config.base import Section, Share, Values
+from voxtraits.names import PipelineName
 
 
 class Reduction(Section):
@@ -51,6 +53,8 @@ class Splitting(Section):
 class Evaluation(Splitting):
     criterion: Literal["score", "uar"] = "score"
     """What choices and findings rest on where a trait has both a score and classes."""
+    stack: bool = True
+    """With several feature sets, `selected` also considers a weighted sum of their predictions."""
     class_weight: bool = True
     """Weigh the classes equally when fitting, as UAR does when scoring."""
     reduce: Reduction | None = None
@@ -65,3 +69,6 @@ class Evaluation(Splitting):
     """The models to audit. Default: all."""
     transfer: list[tuple[str, str]] = []
     """Pairs of datasets, `[[train, test]]`, with different speakers and some traits in common."""
+
+    def stacks(self, pipelines: Iterable[PipelineName]) -> bool:
+        return self.stack and len({name.features for name in pipelines}) > 1

@@ -15,11 +15,11 @@ from sklearn.base import clone
 
 from voxtraits.corpus.labels import LOW_HIGH
 from voxtraits.deploy.locations import located_options
-from voxtraits.deploy.manifest import FORMAT_VERSION, Manifest, TraitEntry
+from voxtraits.deploy.manifest import FORMAT_VERSION, Manifest, PipelineEntry, TraitEntry
 from voxtraits.deploy.migration import from_version_1
 from voxtraits.deploy.trust import ESTIMATOR, dump_estimator, load_estimator, trusted_plugins
 from voxtraits.errors import InputError
-from voxtraits.evaluation.pipeline import Pipeline
+from voxtraits.evaluation.pipeline import Pipeline, Stack
 from voxtraits.features.recipe import Recipe
 from voxtraits.folders import replacing
 from voxtraits.models.base import Model
@@ -36,7 +36,7 @@ class TraitModel:
     """`reference` holds the percentiles of the training clips' held-out outputs."""
 
     entry: TraitEntry
-    pipeline: Pipeline
+    pipeline: Pipeline | Stack
     reference: np.ndarray
 
 
@@ -81,7 +81,8 @@ def save_bundle(folder: Path, bundle: Bundle, card: str) -> None:
     """A model that is there stays until this one is whole."""
     arrays: dict[str, Any] = {}
     for trait, model in bundle.models.items():
-        arrays |= {f"{trait}/{name}": value for name, value in _arrays(model).items()}
+        arrays[f"{trait}/reference"] = model.reference
+        arrays |= _arrays(trait, model.entry, model.pipeline)
     weights = save_arrays({name: np.array(value, order="C") for name, value in arrays.items()})
     content = bundle.manifest.model_dump(mode="json")
     header = {"format_version": FORMAT_VERSION, "checksum": _checksum(content, weights)}
@@ -137,14 +138,20 @@ def _part(copy: int) -> str:
     return f"model{copy or ''}"
 
 
-def _arrays(saved: TraitModel) -> dict[str, Any]:
-    preparer = saved.pipeline.preparer
-    arrays = {"reference": saved.reference}
-    arrays |= {f"preparer/{name}": getattr(preparer, name) for name in preparer.state}
-    for copy, model in enumerate(saved.pipeline.models):
-        arrays |= {f"{_part(copy)}/{name}": getattr(model, name) for name in model.state}
+def _arrays(place: str, entry: PipelineEntry, fitted: Pipeline | Stack) -> dict[str, Any]:
+    """By their names, which start with the `place`."""
+    preparer = fitted.preparer
+    arrays = {f"{place}/preparer/{name}": getattr(preparer, name) for name in preparer.state}
+    if isinstance(fitted, Stack):
+        assert isinstance(entry, TraitEntry)
+        for number, member in enumerate(fitted.members):
+            arrays |= _arrays(f"{place}/member{number}", entry.members[number], member)
+        return arrays
+    for copy, model in enumerate(fitted.models):
+        own = f"{place}/{_part(copy)}"
+        arrays |= {f"{own}/{name}": getattr(model, name) for name in model.state}
         if isinstance(model, Wrapped):
-            arrays[f"{_part(copy)}/{ESTIMATOR}"] = _stored(saved.entry.model, model.estimator_)
+            arrays[f"{own}/{ESTIMATOR}"] = _stored(entry.model, model.estimator_)
     return arrays
 
 
@@ -163,22 +170,33 @@ def _stored(name: str, estimator: Any) -> np.ndarray:
 def _restore(
     trait: str, entry: TraitEntry, arrays: dict[str, np.ndarray], known: Mapping[str, Plugin]
 ) -> TraitModel:
+    own, reference = _pipeline(trait, entry, arrays, known), arrays[f"{trait}/reference"]
+    if entry.blend is None:
+        return TraitModel(entry, own, reference)
+    members = [
+        _pipeline(f"{trait}/member{number}", member, arrays, known)
+        for number, member in enumerate(entry.members)
+    ]
+    return TraitModel(entry, Stack(own.preparer, members, entry.blend, entry.readout), reference)
+
+
+def _pipeline(
+    place: str, entry: PipelineEntry, arrays: dict[str, np.ndarray], known: Mapping[str, Plugin]
+) -> Pipeline:
     def fill(fitted: Model | Preparer, part: str) -> None:
-        vars(fitted).update({name: arrays[f"{trait}/{part}/{name}"][()] for name in fitted.state})
+        vars(fitted).update({name: arrays[f"{place}/{part}/{name}"][()] for name in fitted.state})
 
     preparer, models = Preparer(clip_sd=entry.clip_sd or np.inf), list[Model]()
     fill(preparer, "preparer")
     for part in map(_part, range(entry.copies)):
-        if (stored := arrays.get(f"{trait}/{part}/{ESTIMATOR}")) is not None:
+        if (stored := arrays.get(f"{place}/{part}/{ESTIMATOR}")) is not None:
             wrapped = Wrapped(_estimator(entry.model, stored))
             wrapped.estimator_ = wrapped.estimator
             models.append(wrapped)
         else:
             models.append(clone(known[entry.model].make()).set_params(**entry.params))
             fill(models[-1], part)
-    return TraitModel(
-        entry, Pipeline(preparer, models, entry.readout), arrays[f"{trait}/reference"]
-    )
+    return Pipeline(preparer, models, entry.readout)
 
 
 def _estimator(name: str, stored: np.ndarray) -> Any:

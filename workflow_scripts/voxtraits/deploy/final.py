@@ -10,19 +10,20 @@ import pandas as pd
 from voxtraits.config.audio import Preprocess
 from voxtraits.deploy.bundle import Bundle, TraitModel, answers, novelty, save_bundle
 from voxtraits.deploy.locations import nearby_files
-from voxtraits.deploy.manifest import Manifest, RecipeEntry, TraitEntry
+from voxtraits.deploy.manifest import Manifest, PipelineEntry, RecipeEntry, TraitEntry
 from voxtraits.deploy.trust import plugin_entry
 from voxtraits.errors import InputError
 from voxtraits.evaluation.bootstrap import Bootstrap
 from voxtraits.evaluation.inference import ALPHA
+from voxtraits.evaluation.pipeline import Pipeline, Stack
 from voxtraits.evaluation.refit import Refit, Refitted
 from voxtraits.evaluation.scoring import resample, score_row, score_table
-from voxtraits.evaluation.selection import Tables, selected
 from voxtraits.evaluation.sign_flips import no_flips
+from voxtraits.evaluation.stacking import selected_predictions
 from voxtraits.features.recipe import Recipe
 from voxtraits.fingerprint import code_stamp
 from voxtraits.models.wrapped import Wrapped
-from voxtraits.names import SELECTED_PIPELINE, FeatureName
+from voxtraits.names import SELECTED_PIPELINE, STACK, FeatureName, PipelineName
 from voxtraits.plugins import Plugin
 from voxtraits.report.card import model_card
 
@@ -69,7 +70,6 @@ def final_model(
     bandwidths: pd.Series,
     refit: Refit,
     recipes: Mapping[str, Recipe],
-    predictions: Mapping[str, Tables],
     labels: pd.DataFrame,
     findings: pd.DataFrame,
 ) -> FinalModel:
@@ -77,32 +77,35 @@ def final_model(
     bootstrap = Bootstrap(refit.clips["speaker"], refit.settings.resamples, refit.settings.seed)
     # The honest score is that of choosing among the same pipelines, inside each outer fold.
     held_out = {
-        trait: {SELECTED_PIPELINE: selected(searches, predictions[trait])}
-        for trait, searches in refit.searches.items()
+        trait: {SELECTED_PIPELINE: selected_predictions(own)}
+        for trait, own in refit.candidates.items()
     }
     scores = score_table(resample(held_out, refit.targets, bootstrap), no_flips())
     is_predicted = findings[findings["claim"] == "predicts"].set_index("trait")["holds"]
     models, plugins, own_scores = {}, [], []
     for fitted in refit:
-        trait, pipeline = fitted.task.target.name, fitted.tuned.pipeline
-        plugin = refit.learners[fitted.name.model].plugin
-        if not plugin.is_built_in:
-            plugins.append(plugin)
+        target, pipeline = fitted.task.target, fitted.pipeline
+        trait = target.name
+        own_plugins = [refit.learners[name.model].plugin for name in fitted.members]
+        plugins += [plugin for plugin in own_plugins if not plugin.is_built_in]
         # The study's finding may rest on other features or another model.
-        own = score_row(bootstrap, predictions[trait][fitted.name], fitted.task.target.headline)
+        own = score_row(
+            bootstrap, refit.candidates[trait][fitted.name].predictions, target.headline
+        )
         beats_chance = bool(is_predicted[trait] and own["p_value"] < ALPHA)
-        entry = _trait_entry(fitted, origin.names[trait], _saved_name(plugin), beats_chance)
-        outputs = fitted.tuned.output
+        entry = _trait_entry(fitted, origin.names[trait], own_plugins, beats_chance)
+        outputs = fitted.output
         reference = np.quantile(outputs, REFERENCE_QUANTILES) if outputs.ndim == 1 else np.empty(0)
         models[trait] = TraitModel(entry, pipeline, reference)
         columns = answers(entry, pipeline.output(fitted.task.x))
-        clips = {"clip": fitted.task.target.clips, "trait": trait}
+        clips = {"clip": target.clips, "trait": trait}
         own_scores.append(pd.DataFrame(clips | columns)[[*clips, "probability", "score", "label"]])
     parts = {part for model in models.values() for part in model.entry.features}
     used = {name: recipe for name, recipe in recipes.items() if name in parts}
     plugins += [recipe.plugin for recipe in used.values() if not recipe.plugin.is_built_in]
     kinds = {_saved_name(recipe.plugin) for recipe in used.values()}
-    if both := kinds & {model.entry.model for model in models.values()}:
+    entries = [own for model in models.values() for own in model.entry.members or [model.entry]]
+    if both := kinds & {entry.model for entry in entries}:
         raise InputError(f"A model and a feature set are both called '{min(both)}'. Rename one.")
     seconds = refit.clips["duration"].to_numpy()
     manifest = Manifest(
@@ -129,20 +132,35 @@ def _saved_name(plugin: Plugin) -> str:
     return plugin.load().name if plugin.is_built_in else plugin.name
 
 
-def _trait_entry(fitted: Refitted, name: str, model: str, beats_chance: bool) -> TraitEntry:
-    pipeline = fitted.tuned.pipeline
-    clip_sd, first = pipeline.preparer.clip_sd, pipeline.models[0]
+def _trait_entry(
+    fitted: Refitted, name: str, plugins: list[Plugin], beats_chance: bool
+) -> TraitEntry:
+    """`plugins` has the model of each member."""
+    whole = fitted.pipeline
+    pipelines = whole.members if isinstance(whole, Stack) else [whole]
+    members = list(map(_pipeline_entry, fitted.members, pipelines, plugins))
+    keys = dict(members[0])
+    if isinstance(whole, Stack):
+        keys = {"model": STACK, "members": members, "blend": whole.blend, "readout": whole.readout}
+        keys["features"] = [part for member in members for part in member.features]
     return TraitEntry(
+        **keys,
         name=name,
-        features=FeatureName.parse(fitted.name.features).parts,
-        model=model,
+        classes=list(fitted.task.target.classes),
+        novelty_limit=NOVELTY_MARGIN * np.quantile(novelty(whole.preparer, fitted.task.x), 0.99),
+        beats_chance=beats_chance,
+    )
+
+
+def _pipeline_entry(name: PipelineName, pipeline: Pipeline, plugin: Plugin) -> PipelineEntry:
+    clip_sd, first = pipeline.preparer.clip_sd, pipeline.models[0]
+    return PipelineEntry(
+        features=FeatureName.parse(name.features).parts,
+        model=_saved_name(plugin),
         params={} if isinstance(first, Wrapped) else first.get_params(),
         clip_sd=clip_sd if np.isfinite(clip_sd) else None,
         copies=len(pipeline.models),
-        classes=list(fitted.task.target.classes),
         readout=pipeline.readout,
-        novelty_limit=NOVELTY_MARGIN * np.quantile(novelty(pipeline.preparer, fitted.task.x), 0.99),
-        beats_chance=beats_chance,
     )
 
 

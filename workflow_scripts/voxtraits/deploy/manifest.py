@@ -5,25 +5,36 @@ from typing import Any
 from pydantic import BaseModel
 
 from voxtraits.config.audio import Preprocess
+from voxtraits.evaluation.pipeline import Blend
 from voxtraits.evaluation.readout import Readout
 
 # migration.py opens the earlier ones.
 FORMAT_VERSION = 2
 
 
-class TraitEntry(BaseModel):
-    """`copies` counts the fitted copies of the model. `classes` are in their labels' order."""
+class PipelineEntry(BaseModel):
+    """`copies` counts the fitted copies of the model."""
 
-    name: str
     features: list[str]
     model: str
-    params: dict[str, Any]
-    clip_sd: float | None
-    copies: int
-    classes: list[str]
+    params: dict[str, Any] = {}
+    clip_sd: float | None = None
+    copies: int = 0
     readout: Readout
+
+
+class TraitEntry(PipelineEntry):
+    """`classes` are in their labels' order.
+
+    A stack has `members`, whose `features` it takes side by side, and a `blend` of their guesses.
+    """
+
+    name: str
+    classes: list[str]
     novelty_limit: float
     beats_chance: bool
+    members: list[PipelineEntry] = []
+    blend: Blend | None = None
 
 
 class RecipeEntry(BaseModel):

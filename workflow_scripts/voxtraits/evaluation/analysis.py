@@ -14,18 +14,18 @@ from voxtraits.evaluation.design import Design
 from voxtraits.evaluation.explanation import explanation_table
 from voxtraits.evaluation.gaps import gap_table
 from voxtraits.evaluation.learning_curve import learning_curve
-from voxtraits.evaluation.protocol import Outcome
 from voxtraits.evaluation.scoring import (
     comparison_table,
     official_table,
     resample,
     score_table,
 )
-from voxtraits.evaluation.selection import Tables, inner_table, selected, stack
+from voxtraits.evaluation.selection import Tables, as_one, inner_table, selected, weights_table
 from voxtraits.evaluation.sign_flips import flip_table, no_flips
+from voxtraits.evaluation.stacking import Outcomes, with_stack
 from voxtraits.evaluation.task import Task
 from voxtraits.evaluation.validity import reliability_table, trait_matrix
-from voxtraits.names import SELECTED_PIPELINE, PipelineName
+from voxtraits.names import SELECTED_PIPELINE
 from voxtraits.report.findings import findings_table
 
 Making = Callable[["Analysis"], pd.DataFrame]
@@ -47,9 +47,7 @@ def _once(make: Making) -> Making:
 class Analysis:
     """The workflow's tables, each made when it is asked for."""
 
-    def __init__(
-        self, design: Design, outcomes: Mapping[str, Mapping[PipelineName, Outcome]]
-    ) -> None:
+    def __init__(self, design: Design, outcomes: Mapping[str, Outcomes]) -> None:
         self._design, self._outcomes = design, outcomes
         self._made: dict[str, pd.DataFrame] = {}
         # Without any clips that a feature table lacks.
@@ -59,13 +57,13 @@ class Analysis:
     @_once
     def predictions(self) -> pd.DataFrame:
         """Each pipeline's held-out predictions, and those of `selected`."""
-        return stack(self._predictions)
+        return as_one(self._predictions)
 
     @property
     @_once
     def searches(self) -> pd.DataFrame:
         """Each candidate's inner scores in each outer fold."""
-        return stack(self._searches)
+        return as_one(self._searches)
 
     @property
     @_once
@@ -77,6 +75,12 @@ class Analysis:
     @_once
     def inner_scores(self) -> pd.DataFrame:
         return inner_table(self._searches)
+
+    @property
+    @_once
+    def weights(self) -> pd.DataFrame:
+        """Each feature set's weight in the stack."""
+        return weights_table(self._searches)
 
     @property
     @_once
@@ -163,10 +167,18 @@ class Analysis:
         return pd.concat(tables, ignore_index=True)
 
     @cached_property
+    def _candidates(self) -> dict[str, Outcomes]:
+        design = self._design
+        return {
+            trait: with_stack(own, design.targets[trait], design.folds, design.settings)
+            for trait, own in self._outcomes.items()
+        }
+
+    @cached_property
     def _searches(self) -> dict[str, Tables]:
         return {
             trait: {name: outcome.search for name, outcome in own.items()}
-            for trait, own in self._outcomes.items()
+            for trait, own in self._candidates.items()
         }
 
     @cached_property
@@ -178,7 +190,7 @@ class Analysis:
         return {
             trait: {SELECTED_PIPELINE: self._chosen[trait]}
             | {name: outcome.predictions for name, outcome in own.items()}
-            for trait, own in self._outcomes.items()
+            for trait, own in self._candidates.items()
         }
 
     @cached_property
@@ -214,5 +226,5 @@ class Analysis:
         """One of the outcomes' tables, by trait, for the pipeline that the inner folds chose."""
         return {
             trait: selected(self._searches[trait], {k: getattr(o, table) for k, o in own.items()})
-            for trait, own in self._outcomes.items()
+            for trait, own in self._candidates.items()
         }

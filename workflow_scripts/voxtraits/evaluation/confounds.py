@@ -17,7 +17,7 @@ from voxtraits.evaluation.inference import against_chance, holm, inflation
 from voxtraits.evaluation.learner import Learner
 from voxtraits.evaluation.metrics import correlation, pooled
 from voxtraits.evaluation.protocol import cross_validate
-from voxtraits.evaluation.readout import decide, find_cuts
+from voxtraits.evaluation.readout import decide, find_cuts, guesses
 from voxtraits.evaluation.scoring import score_row
 from voxtraits.evaluation.sign_flips import MIN_FREE_SPEAKERS, joint_p_value
 from voxtraits.evaluation.splits import PLACE, Folds
@@ -52,8 +52,7 @@ class Voice:
 
     def guess(self, table: pd.DataFrame) -> np.ndarray:
         """What it says of each column of the target's `truth`."""
-        is_ordered = self.target.is_ordered
-        return (table[["score"]] if is_ordered else table.filter(like="probability_")).to_numpy()
+        return np.column_stack([guesses(table, self.target)])
 
 
 def recording_properties(
@@ -129,9 +128,9 @@ def check_baselines(voice: Voice, covariates: Covariates, bootstrap: Bootstrap) 
         if not (known := voice.of(train)).is_complete:
             continue
         alone = [design[clips.get_indexer(table["clip"])] for table in (train, test)]
-        guesses = [voice.guess(table) / known.truth.std(axis=0) for table in (train, test)]
-        centre = guesses[0].mean(axis=0)
-        both = [sparse.hstack([x, own - centre]) for x, own in zip(alone, guesses, strict=True)]
+        scaled = [voice.guess(table) / known.truth.std(axis=0) for table in (train, test)]
+        centre = scaled[0].mean(axis=0)
+        both = [sparse.hstack([x, own - centre]) for x, own in zip(alone, scaled, strict=True)]
         found["covariates"].append(_linear(known, alone, test))
         found["covariates+voice"].append(_linear(known, both, test))
     for check, tables in found.items():

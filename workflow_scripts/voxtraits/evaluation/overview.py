@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from voxtraits.names import SELECTED
+from voxtraits.names import SELECTED, STACK
 
 Kinds = Sequence[dict[str, str]]
 
@@ -22,7 +22,7 @@ def wins_table(kinds: Kinds, inner_scores: Sequence[pd.DataFrame]) -> pd.DataFra
     """A trait is won by the feature set with the best inner score, never the best test score."""
     tables = []
     for kind, inner in zip(kinds, inner_scores, strict=True):
-        table = inner.assign(wins=0, **kind)
+        table = inner[inner["model"] != STACK].assign(wins=0, **kind)
         table.loc[table.groupby("trait")["merit"].idxmax(), "wins"] = 1
         tables.append(table)
     groups = pd.concat(tables).groupby(["labelling", "style", "features"], sort=False)

@@ -24,6 +24,32 @@ class Pipeline:
         return combine(margins, ordered=self.readout.line is not None)
 
 
+@dataclass
+class Blend:
+    """A weighted sum of several pipelines' guesses. Unordered classes have an intercept each."""
+
+    weights: list[float]
+    intercept: float | list[float]
+
+    def output(self, guesses: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+        return np.asarray(np.tensordot(self.weights, guesses, 1) + self.intercept)
+
+
+@dataclass
+class Stack:
+    """It takes its members' features side by side. `preparer` only knows what is usual for them."""
+
+    preparer: Preparer
+    members: list[Pipeline]
+    blend: Blend
+    readout: Readout
+
+    def output(self, x: np.ndarray) -> np.ndarray:
+        ends = np.cumsum([len(member.preparer.mean_) for member in self.members])
+        pairs = zip(self.members, np.split(x, ends[:-1], axis=1), strict=True)
+        return self.blend.output([own.readout.guess(own.output(x)) for own, x in pairs])
+
+
 def combine(margins: Sequence[np.ndarray], *, ordered: bool) -> np.ndarray:
     """The output of a model's copies."""
     if len(margins) == 1:

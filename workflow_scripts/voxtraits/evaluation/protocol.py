@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from voxtraits.evaluation.learner import Learner
-from voxtraits.evaluation.pipeline import Pipeline
-from voxtraits.evaluation.readout import cuts_around
-from voxtraits.evaluation.splits import SEEN, Fold, trains
+from voxtraits.evaluation.pipeline import Pipeline, Stack
+from voxtraits.evaluation.readout import Readout, cuts_around
+from voxtraits.evaluation.splits import PLACE, SEEN, Fold, trains
+from voxtraits.evaluation.target import Target
 from voxtraits.evaluation.task import Task
 from voxtraits.evaluation.tuning import Tuned, tune
 
@@ -38,6 +39,14 @@ class Outcome:
         }
         return cls(**tables)
 
+    def by_fold(self) -> dict[tuple[int, int], "Outcome"]:
+        """By repeat and fold."""
+        tables = {name: (own, own.groupby(PLACE).indices) for name, own in vars(self).items()}
+        return {
+            place: Outcome(**{k: own.iloc[at.get(place, [])] for k, (own, at) in tables.items()})
+            for place in tables["search"][1]
+        }
+
 
 def cross_validate(learner: Learner, task: Task, folds: Iterable[Fold]) -> Outcome:
     return Outcome.join([run_fold(learner, task, fold) for fold in folds])
@@ -45,20 +54,29 @@ def cross_validate(learner: Learner, task: Task, folds: Iterable[Fold]) -> Outco
 
 def run_fold(learner: Learner, task: Task, fold: Fold) -> Outcome:
     task = replace(task, target=task.target.in_fold(fold.number))
+    return outcome_of(tune(learner, task, fold.roles(task.target)), task, fold)
+
+
+def outcome_of(tuned: Tuned, task: Task, fold: Fold) -> Outcome:
     roles = fold.roles(task.target)
-    tuned = tune(learner, task, roles)
     pipeline, tested = tuned.pipeline, predict_fold(tuned, task, fold)
     is_seen = roles[~trains(roles)] == SEEN
-    inner = pipeline.readout.columns(tuned.output)
-    kept = {name: inner[name] for name in inner if name.startswith(("score", "probability_"))}
     epochs = [fold.place | row for row in pipeline.models[0].history()]
     return Outcome(
         predictions=tested[~is_seen],
         search=pd.DataFrame(fold.place | dict(tuned.search)),
-        validation=pd.DataFrame(fold.place | {"clip": tuned.validated.clips} | kept),
+        validation=validation_table(fold, tuned.validated, pipeline.readout, tuned.output),
         leaking=tested[is_seen],
         history=pd.DataFrame(epochs) if epochs else pd.DataFrame(columns=list(fold.place)),
     )
+
+
+def validation_table(
+    fold: Fold, validated: Target, readout: Readout, output: np.ndarray
+) -> pd.DataFrame:
+    inner = readout.columns(output)
+    kept = {name: inner[name] for name in inner if name.startswith(("score", "probability_"))}
+    return pd.DataFrame(fold.place | {"clip": validated.clips} | kept)
 
 
 def predict_fold(tuned: Tuned, task: Task, fold: Fold) -> pd.DataFrame:
@@ -81,7 +99,7 @@ def usual_output(pipeline: Pipeline, training: np.ndarray) -> np.ndarray:
 
 
 def predict(
-    pipeline: Pipeline,
+    pipeline: Pipeline | Stack,
     task: Task,
     test: np.ndarray,
     place: dict[str, int],

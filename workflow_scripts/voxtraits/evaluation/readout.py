@@ -57,6 +57,10 @@ class Readout:
         inputs = np.column_stack([np.ones(len(output)), output])
         return np.asarray(softmax(inputs @ np.transpose(self.odds), axis=1))
 
+    def guess(self, output: np.ndarray) -> np.ndarray:
+        """The score or, for unordered classes, their probabilities."""
+        return self.probabilities(output) if self.line is None else self.score(output)
+
     def columns(self, output: np.ndarray) -> dict[str, np.ndarray]:
         """As in a table of predictions. `probability` is that of high, or of the prediction."""
         score, half, empty = self.score(output), self.half_width(), np.full(len(output), np.nan)
@@ -70,6 +74,11 @@ class Readout:
             return columns | {"margin": output - self.cuts[0], "probability": chances[:, 1]}
         columns["probability"] = chances[np.arange(len(output)), decided]
         return columns | {f"probability_{label}": own for label, own in enumerate(chances.T)}
+
+
+def guesses(table: pd.DataFrame, target: Target) -> np.ndarray:
+    """What `Readout.guess` gave for the rows of a table of predictions."""
+    return (table["score"] if target.is_ordered else table.filter(like="probability_")).to_numpy()
 
 
 def find_cuts(output: np.ndarray, target: Target, *, regressed: bool) -> list[float]:

@@ -17,7 +17,7 @@ from voxtraits.evaluation.refit import Refit
 from voxtraits.evaluation.scoring import (
     published_table,
 )
-from voxtraits.evaluation.selection import stack
+from voxtraits.evaluation.selection import as_one
 from voxtraits.evaluation.target import make_targets
 from voxtraits.evaluation.transfer import Side, transfer_table
 from voxtraits.features.given import Given, gather_features
@@ -68,9 +68,7 @@ class Result(Analysis):
         refit, heard = self._refit(list(usable), corpus.traits), corpus.inventory
         bandwidths = kept_bandwidths(heard.properties, heard.parts)
         with threadpool_limits(1):
-            model = final_model(
-                origin, bandwidths, refit, recipes, self._predictions, corpus.labels, self.findings
-            )
+            model = final_model(origin, bandwidths, refit, recipes, corpus.labels, self.findings)
         model.save(Path(folder))
 
     def transfer(self, corpus: Corpus, features: Given = None) -> pd.DataFrame:
@@ -120,15 +118,19 @@ class Result(Analysis):
 
     def _refit(self, features: list[str], traits: list[str]) -> Refit:
         design = self._design
-        searches = {
-            trait: {
-                k: table for k, table in self._searches[trait].items() if k.features in features
-            }
+        outcomes = {
+            trait: {k: own for k, own in self._outcomes[trait].items() if k.features in features}
             for trait in traits
         }
-        targets = {trait: design.targets[trait] for trait in traits}
-        clips = self.corpus.clips
-        return Refit(clips, targets, searches, design.features_of, design.learners, design.settings)
+        return Refit(
+            clips=self.corpus.clips,
+            targets={trait: design.targets[trait] for trait in traits},
+            outcomes=outcomes,
+            folds=design.folds,
+            features=design.features_of,
+            learners=design.learners,
+            settings=design.settings,
+        )
 
     def _available(self) -> set[str]:
         """The tables, and all else that figures can need."""
@@ -140,6 +142,7 @@ class Result(Analysis):
             "talk": has_audio and self.corpus.dataset.finds_talk(self.corpus.listing.recordings),
             "copies": has_copies,
             "example": has_audio and has_copies,
+            "weights": design.settings.stacks(design.pipelines),
             "several_traits": len(design.targets) > 1,
             "published": self.corpus.dataset.published and "classes" in offers,
         }
@@ -161,7 +164,7 @@ class Result(Analysis):
             case "selected":
                 return self.predictions[self.predictions["model"] == SELECTED_PIPELINE.model]
             case "history":
-                return stack(
+                return as_one(
                     {
                         trait: {key: o.history for key, o in own.items() if len(o.history)}
                         for trait, own in self._outcomes.items()

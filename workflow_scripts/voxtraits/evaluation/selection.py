@@ -5,11 +5,14 @@ from collections.abc import Mapping
 import pandas as pd
 
 from voxtraits.evaluation.splits import PLACE
-from voxtraits.names import PipelineName
+from voxtraits.names import STACK, STACK_PIPELINE, PipelineName
 
 # One trait's tables of one kind.
 Tables = Mapping[PipelineName, pd.DataFrame]
 INNER_SCORES = ["mean", "sd", "auc", "pearson", "merit"]
+# In the stack's search, a set's name follows this in the column of its weight.
+WEIGHT = "weight:"
+WEIGHT_COLUMNS = ["trait", "features", "weight", "least", "most", "stack_selected"]
 
 
 def winners(searches: Tables) -> pd.DataFrame:
@@ -42,6 +45,26 @@ def overall_best(searches: Tables) -> PipelineName:
     return PipelineName(*means.idxmax())
 
 
+def best_of_each_set(table: pd.DataFrame) -> list[PipelineName]:
+    """From a table of `winners`: each set with its best model on average, the best set first."""
+    means = table.groupby(["features", "model"], sort=False)["merit"].mean()
+    ranked = means.sort_values(ascending=False, kind="stable").reset_index()
+    best = ranked.drop_duplicates("features")
+    return list(map(PipelineName, best["features"], best["model"]))
+
+
+def weights_table(searches: Mapping[str, Tables]) -> pd.DataFrame:
+    """Each set's weight in any stack over the outer folds, and the share of those that chose it."""
+    rows = []
+    for trait, tables in searches.items():
+        if STACK_PIPELINE in tables:
+            chosen = (choose(tables)["model"] == STACK).mean()
+            for column, own in tables[STACK_PIPELINE].filter(regex=f"^{WEIGHT}").items():
+                name = column.removeprefix(WEIGHT)
+                rows.append((trait, name, own.mean(), own.min(), own.max(), chosen))
+    return pd.DataFrame(rows, columns=WEIGHT_COLUMNS)
+
+
 def inner_table(searches: Mapping[str, Tables]) -> pd.DataFrame:
     """The winners' mean inner scores by trait, and whether any fit was capped or approximate."""
     summaries = []
@@ -54,7 +77,7 @@ def inner_table(searches: Mapping[str, Tables]) -> pd.DataFrame:
     return pd.concat(summaries, ignore_index=True)
 
 
-def stack(tables: Mapping[str, Tables]) -> pd.DataFrame:
+def as_one(tables: Mapping[str, Tables]) -> pd.DataFrame:
     """All traits' and pipelines' tables as one, with columns that say which each row is from."""
     named = {
         (name.features, trait, name.model): table

@@ -13,7 +13,7 @@ from voxtraits.errors import InputError
 from voxtraits.evaluation.bootstrap import Bootstrap
 from voxtraits.evaluation.inference import holm
 from voxtraits.evaluation.protocol import predict
-from voxtraits.evaluation.refit import Refit
+from voxtraits.evaluation.refit import Refit, Refitted
 from voxtraits.evaluation.scoring import metrics_of, score_row
 from voxtraits.evaluation.target import Target
 from voxtraits.evaluation.task import Task
@@ -47,18 +47,12 @@ def transfer_table(
     _check_apart(train, test)
     rows = []
     for fitted in refit:
-        trained, other = fitted.task.target, features(fitted.name.features)
-        if sorted(other.names) != sorted(fitted.columns):
-            raise InputError(
-                f"evaluation.transfer: the two {fitted.name.features} tables need the same columns."
-            )
-        other = replace(other, x=other.x[:, pd.Index(other.names).get_indexer(fitted.columns)])
-        target, is_one_scale = _as_trained(trained.name, train, test)
-        task = Task.of(target, other)
+        target, is_one_scale = _as_trained(fitted.task.target.name, train, test)
+        task = _task_for(fitted, target, features)
         if not keep_equal:
             _check_rows_apart(fitted.task, task, f"{train.name} and {test.name}")
         everyone, place = np.ones(len(target), bool), {"repeat": 0, "fold": 0}
-        predictions = predict(fitted.tuned.pipeline, task, everyone, place)
+        predictions = predict(fitted.pipeline, task, everyone, place)
         bootstrap = Bootstrap(target.speakers, refit.settings.resamples, refit.settings.seed)
         names = {"train": train.name, "test": test.name, "trait": target.name}
         for metric in metrics_of(target):
@@ -71,6 +65,20 @@ def transfer_table(
     table = pd.DataFrame(rows)
     families = table.groupby(table["metric"].mask(table["headline"], ""))
     return table.assign(p_adjusted=families["p_value"].transform(holm))
+
+
+def _task_for(fitted: Refitted, target: Target, features: Callable[[str], Features]) -> Task:
+    """With the test side's columns in the training's order."""
+    tasks = []
+    for name, columns in fitted.members.items():
+        other = features(name.features)
+        if sorted(other.names) != sorted(columns):
+            raise InputError(
+                f"evaluation.transfer: the two {name.features} tables need the same columns."
+            )
+        order = pd.Index(other.names).get_indexer(columns)
+        tasks.append(Task.of(target, replace(other, x=other.x[:, order], copies={})))
+    return tasks[0] if len(tasks) == 1 else Task(target, np.hstack([own.x for own in tasks]))
 
 
 def _as_trained(trait: str, train: Side, test: Side) -> tuple[Target, bool]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 from jinja2 import Environment, PackageLoader
 
-from voxtraits.deploy.manifest import Manifest
+from voxtraits.deploy.manifest import Manifest, TraitEntry
 from voxtraits.report.findings import summary
 from voxtraits.report.tables import escape_markdown, headline_table, to_markdown
 
@@ -22,7 +22,7 @@ def model_card(
     rules = tables["labels"].set_index("trait")["rule"]
     pipelines = pd.DataFrame(
         [
-            (e.name, "+".join(e.features), e.model, "yes" if e.beats_chance else "NO", rules[trait])
+            (e.name, *_pipeline(e), "yes" if e.beats_chance else "NO", rules[trait])
             for trait, e in manifest.traits.items()
         ],
         columns=["trait", "features", "model", "beats chance", "label rule"],
@@ -39,3 +39,10 @@ def model_card(
         scores=to_markdown(headline_table(tables["scores"], names).drop(columns="p (Holm)")),
         pipelines=to_markdown(pipelines),
     )
+
+
+def _pipeline(entry: TraitEntry) -> tuple[str, str]:
+    """Its features and its model."""
+    features = ", ".join("+".join(own.features) for own in entry.members or [entry])
+    models = ", ".join(member.model for member in entry.members)
+    return features, f"{entry.model} of {models}" if models else entry.model

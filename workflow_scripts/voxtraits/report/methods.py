@@ -57,6 +57,7 @@ class Methods:
         dataset = self.dataset
         cited = {
             citations.HOLM_1979: dataset.traits,
+            citations.BREIMAN_1996: "weights" in tables,
             citations.PEDREGOSA_2011: True,
             citations.LAMPE_2023: dataset.traits and (tables["labels"]["headline"] == "uar").any(),
             citations.MOHAMMADI_2012: dataset.traits and dataset.labels == "rater_majority",

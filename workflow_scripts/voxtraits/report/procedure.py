@@ -9,6 +9,7 @@ from voxtraits.corpus.labelled import class_counts
 from voxtraits.evaluation.covariates import Covariates
 from voxtraits.evaluation.sign_flips import DRAWS, MAX_CLIPS, PENALTIES, SHARE
 from voxtraits.evaluation.splits import TEST
+from voxtraits.evaluation.stacking import GROUPS
 from voxtraits.names import listing
 
 
@@ -38,6 +39,12 @@ def training(
             "For classes, hyper-parameters were chosen by the mean unweighted average recall (UAR) "
             "less half its SD (Lampe 2023), and the selected pipeline by the mean AUC, or the "
             "mean UAR for more than two classes."
+        )
+    if "weights" in tables:
+        yield (
+            "A further candidate was a stack (Breiman 1996) of each feature set's best model, with "
+            "weights from non-negative least squares on their held-out predictions in the inner "
+            f"folds. Its inner score was cross-validated over {GROUPS} groups of speakers."
         )
     counts = {len(classes) for classes in class_counts(labels).values()}
     if max(counts):

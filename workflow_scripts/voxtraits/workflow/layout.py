@@ -5,7 +5,7 @@ docs/results.md describes what is not under work/.
 
 from collections.abc import Iterable
 
-from voxtraits.names import SELECTED_PIPELINE, PipelineName
+from voxtraits.names import SELECTED_PIPELINE, STACK_PIPELINE, PipelineName
 
 RESULTS = "results"
 ALL = "results/all"
@@ -35,6 +35,7 @@ PREDICTIONS = "results/{dataset}/predictions/{features}/{trait}/{model}.csv"
 SEARCH = "results/{dataset}/search/{features}/{trait}/{model}.csv"
 SCORES = "results/{dataset}/scores.csv"
 INNER_SCORES = "results/{dataset}/inner_scores.csv"
+WEIGHTS = "results/{dataset}/weights.csv"
 COMPARISONS = "results/{dataset}/comparisons.csv"
 CONFOUNDS = "results/{dataset}/confounds.csv"
 GROUP_GAPS = "results/{dataset}/group_gaps.csv"
@@ -92,6 +93,8 @@ RANKING = "ranking"
 # What a stage needs to know the traits, and the folds.
 LABELLED = (CLIPS, TARGETS, LABELS)
 SPLIT = (FOLDS, SEEN_CLIPS)
+# What a stage needs to stack pipelines.
+OUTCOME = (PREDICTIONS, SEARCH, VALIDATION, LEAKING)
 
 # By rule, the outputs of one job that later jobs read.
 WRITTEN_TOGETHER = {
@@ -99,9 +102,10 @@ WRITTEN_TOGETHER = {
     "label_clips": (CLIPS, TARGETS, RATINGS, LABELS),
     "split_speakers": SPLIT,
     "train_model": (PREDICTIONS, SEARCH, VALIDATION, LEAKING, HISTORY),
-    "select_pipeline": (PREDICTIONS, SEARCH, VALIDATION, LEAKING),
+    "stack_sets": OUTCOME,
+    "select_pipeline": OUTCOME,
     "check_confounds": (CONFOUNDS, GROUP_GAPS),
-    "test_significance": (SCORES, COMPARISONS, INNER_SCORES),
+    "test_significance": (SCORES, COMPARISONS, INNER_SCORES, WEIGHTS),
 }
 
 # The tables that figures and the report ask for by name.
@@ -117,6 +121,7 @@ TABLES = {
     "folds": FOLDS,
     "scores": SCORES,
     "inner_scores": INNER_SCORES,
+    "weights": WEIGHTS,
     "comparisons": COMPARISONS,
     "confounds": CONFOUNDS,
     "group_gaps": GROUP_GAPS,
@@ -139,7 +144,7 @@ FINAL = (
     *(CLIPS, LABELS, FOLDS, FEATURE_TABLE, PREDICTIONS, SEARCH, SCORES, INNER_SCORES),
     *(COMPARISONS, CONFOUNDS, FINDINGS, PUBLISHED, AUDIT, EXPLANATION, TRANSFER, ANOMALY),
     *(TARGETS, GROUP_GAPS, OFFICIAL, RELIABILITY, TRAIT_MATRIX, LEARNING_CURVE),
-    *(MANUSCRIPT, MODEL, MODEL_SCORES, FIGURE, TURNS, SPEECH),
+    *(MANUSCRIPT, MODEL, MODEL_SCORES, FIGURE, TURNS, SPEECH, WEIGHTS),
 )
 
 
@@ -165,6 +170,11 @@ def fits(pattern: str, traits: Iterable[str], pipelines: Iterable[PipelineName])
 def selected(pattern: str) -> str:
     """The pattern for the pipeline that the inner folds chose."""
     return fill(pattern, **SELECTED_PIPELINE._asdict())
+
+
+def stacked(pattern: str) -> str:
+    """The pattern for the stack of the feature sets."""
+    return fill(pattern, **STACK_PIPELINE._asdict())
 
 
 def log(rule: str, *wildcards: str) -> str:

@@ -77,9 +77,14 @@ class Files:
         pipelines: Iterable[PipelineName] | None = None,
         traits: Iterable[str] | None = None,
     ) -> list[str]:
-        """By default, for all the plan's pipelines and traits."""
-        names = self.plan.pipelines if pipelines is None else pipelines
+        """By default, for all the plan's traits and pipelines, with any stack."""
+        names = self.plan.candidates if pipelines is None else pipelines
         return layout.fits(self.at(pattern), traits or self.plan.traits, names)
+
+    def outcomes(self, pipelines: list[PipelineName], traits: list[str] | None = None) -> list[str]:
+        """What it takes to stack these pipelines, or to choose among them."""
+        fits = (self.fits(pattern, pipelines, traits) for pattern in layout.OUTCOME)
+        return [*map(self.at, layout.SPLIT), *(file for own in fits for file in own)]
 
     def selected(self, pattern: str) -> list[str]:
         return self.fits(pattern, [SELECTED_PIPELINE])
@@ -114,6 +119,7 @@ class Files:
             names += ["folds", "selected", "scores", "inner_scores", "comparisons", "findings"]
             names += ["reliability", "learning_curve"]
             optional = {
+                "weights": plan.stacks,
                 "confounds": evaluation.confounds,
                 "group_gaps": evaluation.confounds,
                 "official": evaluation.protocol == "given",
@@ -167,8 +173,7 @@ class Files:
         return [
             *self.arrays(features, self.plan.traits),
             *self.pins(features),
-            *self.fits(layout.SEARCH, pipelines),
-            *self.fits(layout.PREDICTIONS, pipelines),
+            *self.outcomes(pipelines),
         ]
 
     def for_transfer(self, test: "Files") -> list[str]:
@@ -177,7 +182,7 @@ class Files:
         features = [name.features for name in pipelines]
         return [
             *self.arrays(features, traits),
-            *self.fits(layout.SEARCH, pipelines, traits),
+            *self.outcomes(pipelines, traits),
             *test.arrays(features),
             *map(test.at, (*layout.LABELLED, layout.SOUNDS)),
         ]
@@ -206,9 +211,10 @@ class Files:
             pattern = self.at(layout.FIGURE, figure=entry.name)
             yield from layout.each(pattern, suffix=layout.FIGURE_SUFFIXES)
         if plan.traits:
+            yield self.at(layout.WEIGHTS)
             yield from layout.each(self.at(layout.MANUSCRIPT), file=layout.MANUSCRIPT_FILES)
             for pattern in (layout.PREDICTIONS, layout.SEARCH):
-                yield from self.fits(pattern, [*plan.pipelines, SELECTED_PIPELINE])
+                yield from self.fits(pattern, [*plan.candidates, SELECTED_PIPELINE])
         if self.has_model():
             yield self.at(layout.MODEL_SCORES)
 

@@ -15,7 +15,14 @@ from voxtraits.errors import Problems
 from voxtraits.evaluation.learner import Learner
 from voxtraits.features.base import Extractor, worth_explaining
 from voxtraits.features.recipe import Recipe
-from voxtraits.names import RATING_FEATURES, FeatureName, PipelineName, parts_of, slug
+from voxtraits.names import (
+    RATING_FEATURES,
+    STACK_PIPELINE,
+    FeatureName,
+    PipelineName,
+    parts_of,
+    slug,
+)
 from voxtraits.plugins import MODEL, READER, Plugin, find
 from voxtraits.workflow import layout
 
@@ -110,6 +117,15 @@ class Plan:
     @cached_property
     def pipelines(self) -> list[PipelineName]:
         return self.study.pipelines(self.features, self.study.models)
+
+    @property
+    def stacks(self) -> bool:
+        return self.study.evaluation.stacks(self.pipelines)
+
+    @property
+    def candidates(self) -> list[PipelineName]:
+        """What `selected` chooses from."""
+        return [*self.pipelines, STACK_PIPELINE] if self.stacks else self.pipelines
 
     @property
     def models(self) -> list[str]:

@@ -16,7 +16,7 @@ from uuid import uuid4
 from voxtraits.config.loading import load_study
 from voxtraits.errors import InputError
 from voxtraits.fingerprint import code_stamp, digest
-from voxtraits.names import SELECTED_PIPELINE
+from voxtraits.names import SELECTED_PIPELINE, STACK_PIPELINE
 from voxtraits.plugins import PACKAGE, Plugin
 from voxtraits.workflow import layout
 from voxtraits.workflow.hashes import Hashes
@@ -184,7 +184,8 @@ class Run:
 
 def _is_torn(rule: str, wildcards: dict[str, str]) -> bool:
     """Snakemake judges a job by the outputs that are left, and could miss a change behind it."""
-    wildcards = SELECTED_PIPELINE._asdict() | wildcards
+    pipeline = STACK_PIPELINE if rule == "stack_sets" else SELECTED_PIPELINE
+    wildcards = pipeline._asdict() | wildcards
     paths = [layout.fill(pattern, **wildcards) for pattern in layout.WRITTEN_TOGETHER.get(rule, ())]
     return len(set(map(os.path.exists, paths))) > 1
 

@@ -130,12 +130,16 @@ def gather_audit(run: "Run", plan: Plan) -> Stage:
     return Stage("joining", {"traits": plan.traits, "pipelines": plan.audited})
 
 
+def stack_sets(run: "Run", plan: Plan) -> Stage:
+    return Stage("stacking", {"pipelines": plan.pipelines})
+
+
 def select_pipeline(run: "Run", plan: Plan) -> Stage:
-    return Stage("selection", {"pipelines": plan.pipelines})
+    return Stage("selection", {"pipelines": plan.candidates})
 
 
 def bootstrap_scores(run: "Run", plan: Plan) -> Stage:
-    settings = {"traits": plan.traits, "pipelines": plan.pipelines}
+    settings = {"traits": plan.traits, "pipelines": plan.candidates}
     return Stage("statistics", settings | _resampling(plan))
 
 
@@ -148,7 +152,7 @@ def flip_signs(run: "Run", plan: Plan) -> Stage:
 
 
 def test_significance(run: "Run", plan: Plan) -> Stage:
-    settings = {"traits": plan.traits, "pipelines": plan.pipelines}
+    settings = {"traits": plan.traits, "pipelines": plan.candidates}
     return Stage("statistics", settings | {"flipped": plan.study.evaluation.tests_everyone})
 
 

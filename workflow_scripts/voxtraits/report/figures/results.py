@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from voxtraits.corpus.labelled import class_counts
-from voxtraits.names import SELECTED
+from voxtraits.names import SELECTED, STACK
 from voxtraits.report.catalogue import in_report
 from voxtraits.report.style import Canvas, Plot, legend
 
@@ -19,7 +19,8 @@ EVERY_PIPELINE = "The highest of many test scores is too high, so quote the sele
 
 def with_pipelines(rows: pd.DataFrame) -> pd.DataFrame:
     """With a `pipeline` column that names the feature set and the model."""
-    names = (rows["features"] + ", " + rows["model"]).where(rows["model"] != SELECTED, SELECTED)
+    names = rows["features"] + ", " + rows["model"]
+    names = names.mask(rows["model"].isin([SELECTED, STACK]), rows["model"])
     return rows.assign(pipeline=names)
 
 

@@ -15,7 +15,8 @@ from voxtraits.workflow import layout
 from voxtraits.workflow.job import Job, check_writer
 from voxtraits.workflow.stages._heard import read_sounds
 from voxtraits.workflow.stages._json import pinned
-from voxtraits.workflow.stages._tables import read_features, read_fits, read_targets
+from voxtraits.workflow.stages._outcomes import read_outcomes
+from voxtraits.workflow.stages._tables import read_features, read_folds, read_targets
 
 
 @dataclass
@@ -32,7 +33,8 @@ class Training:
         return Refit(
             clips=read_csv(job.input(layout.CLIPS)),
             targets=read_targets(job, self.traits),
-            searches=read_fits(job, layout.SEARCH, self.traits, self.pipelines),
+            outcomes=read_outcomes(job, self.traits, self.pipelines),
+            folds=read_folds(job),
             features=lambda name, trait: read_features(job, name, self.methods[name][trait]),
             learners=self.learners,
             settings=self.evaluation,
@@ -45,7 +47,6 @@ def save_model(job: Job, training: Training, origin: Origin, recipes: dict[str, 
         kept_bandwidths(*(read_csv(job.input(p)) for p in (layout.RECORDINGS, layout.SOURCES))),
         training.refit(job),
         {part: pinned(job, part, recipe) for part, recipe in recipes.items()},
-        read_fits(job, layout.PREDICTIONS, training.traits, training.pipelines),
         read_csv(job.input(layout.LABELS)),
         read_csv(job.input(layout.FINDINGS)),
     )

@@ -5,7 +5,7 @@ from importlib import import_module
 import pandas as pd
 
 from voxtraits.csvfile import read_csv, write_csv
-from voxtraits.evaluation.selection import stack
+from voxtraits.evaluation.selection import as_one
 from voxtraits.names import SELECTED_PIPELINE, PipelineName
 from voxtraits.report.catalogue import ENTRIES
 from voxtraits.report.style import Canvas
@@ -19,9 +19,9 @@ def plot(
 ) -> None:
     def read(table: str) -> pd.DataFrame:
         if table == "selected":
-            return stack(read_fits(job, layout.PREDICTIONS, names, [SELECTED_PIPELINE]))
+            return as_one(read_fits(job, layout.PREDICTIONS, names, [SELECTED_PIPELINE]))
         if table == "history":
-            return stack(read_fits(job, layout.HISTORY, names, networks))
+            return as_one(read_fits(job, layout.HISTORY, names, networks))
         path = job.input(layout.TABLES[table])
         return pd.read_parquet(path) if path.suffix == ".parquet" else read_csv(path)
 

@@ -11,7 +11,7 @@ from voxtraits.evaluation.scoring import (
     resample,
     score_table,
 )
-from voxtraits.evaluation.selection import inner_table
+from voxtraits.evaluation.selection import inner_table, weights_table
 from voxtraits.evaluation.sign_flips import no_flips
 from voxtraits.names import SELECTED_PIPELINE, PipelineName
 from voxtraits.workflow import layout
@@ -35,6 +35,7 @@ def test(job: Job, traits: list[str], pipelines: list[PipelineName], flipped: bo
     write_csv(score_table(replicates, flips), job.output(layout.SCORES))
     write_csv(comparison_table(replicates), job.output(layout.COMPARISONS))
     write_csv(inner_table(searches), job.output(layout.INNER_SCORES))
+    write_csv(weights_table(searches), job.output(layout.WEIGHTS))
 
 
 def score_official(job: Job, traits: list[str]) -> None:
