@@ -13,6 +13,7 @@ from voxtraits.evaluation.splits import PLACE, SEEN, Fold, trains
 from voxtraits.evaluation.target import Target
 from voxtraits.evaluation.task import Task
 from voxtraits.evaluation.tuning import Tuned, tune
+from voxtraits.names import TRANSCRIPT_COLUMN
 
 MAX_MIRRORED = 300
 
@@ -111,4 +112,7 @@ def predict(
     truth, readout = task.target[test].columns(), pipeline.readout
     ids = {"clip": truth.pop("clip"), "speaker": truth.pop("speaker")}
     baseline = 0.0 if usual is None else readout.score(usual[None])[0]
-    return pd.DataFrame(ids | place | truth | readout.columns(output) | {"baseline": baseline})
+    table = pd.DataFrame(ids | place | truth | readout.columns(output) | {"baseline": baseline})
+    if task.transcripts is not None:
+        table[TRANSCRIPT_COLUMN] = task.transcripts[test]
+    return table

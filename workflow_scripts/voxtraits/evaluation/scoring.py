@@ -11,6 +11,7 @@ import pandas as pd
 from voxtraits.evaluation.bootstrap import Bootstrap, Measure
 from voxtraits.evaluation.inference import against_chance, difference, holm, inflation
 from voxtraits.evaluation.metrics import METRICS, estimate
+from voxtraits.evaluation.repeats import once_each
 from voxtraits.evaluation.selection import Tables
 from voxtraits.evaluation.sign_flips import joint_p_value
 from voxtraits.evaluation.splits import PLACE, leaves_one_out
@@ -32,7 +33,8 @@ def resample(
     rows = []
     for trait, tables in predictions.items():
         metrics, headline = metrics_of(targets[trait]), targets[trait].headline
-        for name, table in tables.items():
+        for name, by_clip in tables.items():
+            table = once_each(by_clip)
             shared = {"trait": trait, **name._asdict()} | _describe(table)
             for key in metrics:
                 measure = METRICS[key].measure(bootstrap, table)
@@ -99,7 +101,7 @@ def official_table(
     for trait, seen in leaking.items():
         if seen.empty:
             continue
-        table = pd.concat([predictions[trait], seen], ignore_index=True)
+        table = once_each(pd.concat([predictions[trait], seen], ignore_index=True))
         sizes = len(table), table["speaker"].nunique(), seen["speaker"].nunique()
         for key in metrics_of(targets[trait]):
             rows.append(
@@ -127,7 +129,8 @@ def score_row(
     bootstrap: Bootstrap, predictions: pd.DataFrame, metric: str, factor: float | None = None
 ) -> dict[str, Any]:
     """One metric with its interval and its test. A pooled table needs its inflation `factor`."""
-    row = _describe(predictions) | vars(METRICS[metric].measure(bootstrap, predictions))
+    table = once_each(predictions)
+    row = _describe(table) | vars(METRICS[metric].measure(bootstrap, table))
     return _test(row | {"inflation": factor or row["inflation"]})
 
 

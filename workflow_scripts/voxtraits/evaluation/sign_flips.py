@@ -13,11 +13,13 @@ from scipy import sparse
 from scipy.linalg import eigh
 
 from voxtraits.evaluation.covariates import Adjustment, Covariates
+from voxtraits.evaluation.repeats import number_transcripts
 from voxtraits.evaluation.target import Target
 from voxtraits.features.table import Features
 from voxtraits.models.kernel import resolve_gamma, squared_distances
 from voxtraits.models.prepare import Preparer
 from voxtraits.models.ridge import Ridge
+from voxtraits.names import WORDS
 
 PENALTIES = (0.1, 1, 10)
 DRAWS = 1999
@@ -93,6 +95,7 @@ def flip_table(
         test, clips = None, np.empty(0)
         for target in targets:
             own = target[removed.are_known(target.clips)]
+            own = _without_repeats(own, sets)
             own = own[_sample(own.speakers, seed)]
             if len(own) and not np.array_equal(own.clips, clips):
                 clips, design = own.clips, removed.design(own.clips, len(set(own.speakers)))
@@ -116,6 +119,14 @@ def joint_p_value(flips: pd.DataFrame, trait: str, claim: str, held_out: float) 
 def no_flips() -> pd.DataFrame:
     """Where speakers are set aside for testing, their predictions alone are tested."""
     return pd.DataFrame(columns=COLUMNS)
+
+
+def _without_repeats(target: Target, sets: Sequence[Features]) -> Target:
+    """Where there are only words, clips with one transcript and one truth count once."""
+    if any(each.source != WORDS for each in sets):
+        return target
+    rows = np.hstack([target.truth, *(each.rows(target.clips) for each in sets)])
+    return target[np.unique(number_transcripts(target.speakers, rows), return_index=True)[1]]
 
 
 def _kernel(features: Features, clips: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from voxtraits.evaluation.readout import Readout, cuts_around, guesses
 from voxtraits.evaluation.selection import WEIGHT, best_of_each_set, selected, winners
 from voxtraits.evaluation.splits import PLACE, Fold
 from voxtraits.evaluation.target import Target
-from voxtraits.names import STACK_PIPELINE, PipelineName
+from voxtraits.names import STACK_PIPELINE, TRANSCRIPT_COLUMN, PipelineName
 
 # The weights are judged on each of so many groups of speakers, and fitted to the others.
 GROUPS = 5
@@ -119,7 +119,9 @@ def _stack_fold(members: Outcomes, target: Target, fold: Fold) -> Outcome:
         if fold.tests_one and len(usual):
             readout.cuts = cuts_around(usual[0], weighing.output, validated)
         columns = readout.columns(blend.output(_guesses(tables, target)))
-        return tables[0].assign(**columns, baseline=usual)
+        table = tables[0].assign(**columns, baseline=usual)
+        is_text = all(TRANSCRIPT_COLUMN in own for own in tables)
+        return table if is_text else table.drop(columns=TRANSCRIPT_COLUMN, errors="ignore")
 
     return Outcome(
         predictions=predicted([own.predictions for own in members.values()]),

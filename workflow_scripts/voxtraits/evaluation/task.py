@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from voxtraits.evaluation.repeats import merged, number_transcripts
 from voxtraits.evaluation.target import Target
 from voxtraits.features.table import Features
 from voxtraits.models.base import Rows
+from voxtraits.names import WORDS
 
 
 @dataclass
@@ -17,17 +19,21 @@ class Task:
 
     `copies` has, by augmentation, each copy's source row and the copies' features. Copies are
     reached only through `training_rows`, so they train when their source does and never test.
+    `transcripts` numbers each clip's, where the features are of the words alone.
     """
 
     target: Target
     x: np.ndarray
     blocks: Sequence[int] = ()
     copies: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    transcripts: np.ndarray | None = None
 
     @classmethod
     def of(cls, target: Target, features: Features) -> "Task":
         """This is where features meet labels, by the clips' ids."""
         task = cls(target, features.rows(target.clips), features.blocks)
+        if features.source == WORDS:
+            task.transcripts = number_transcripts(target.speakers, task.x)
         for method, copies in features.copies.items():
             own = copies.among(target.clips)
             task.copies[method] = pd.Index(target.clips).get_indexer(own.clips), own.x
@@ -42,7 +48,8 @@ class Task:
     def training_rows(self, chosen: np.ndarray, augmentation: str | None) -> Rows:
         """With the target's own labels, of which `lessons` makes what a model learns."""
         if augmentation is None:
-            return replace(self._labels[chosen], x=self.x[chosen])
+            rows = replace(self._labels[chosen], x=self.x[chosen])
+            return rows if self.transcripts is None else merged(rows, self.transcripts[chosen])
         sources, x = self.copies[augmentation]
         kept = chosen[sources]
         index = np.concatenate([np.flatnonzero(chosen), sources[kept]])

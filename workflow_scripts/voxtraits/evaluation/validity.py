@@ -13,7 +13,7 @@ from voxtraits.evaluation.target import Target
 from voxtraits.evaluation.task import Task
 from voxtraits.features.table import Features
 from voxtraits.models.ridge import RidgeGrid
-from voxtraits.names import SELECTED
+from voxtraits.names import SELECTED, TRANSCRIPT_COLUMN
 
 # The columns of labels.csv that give a reliability. The first that a trait has is used.
 SOURCES = {"stated_reliability": "stated", "icc": "raters", "alpha": "items"}
@@ -87,7 +87,11 @@ def _with_and_without_others(task: Task, folds: Folds) -> Iterator[tuple[str, pd
 
 def _across_clips(predictions: pd.DataFrame) -> dict[str, float]:
     """The one-way ICC of the scores of a speaker's clips: for one clip, and for their mean."""
-    scores = pooled(predictions[predictions["repeat"] == 0]).groupby("speaker")["score"]
+    table = predictions[predictions["repeat"] == 0]
+    if TRANSCRIPT_COLUMN in table:
+        # A transcript would only agree with itself.
+        table = table[table[TRANSCRIPT_COLUMN].isna() | ~table.duplicated(TRANSCRIPT_COLUMN)]
+    scores = pooled(table).groupby("speaker")["score"]
     own = scores.agg(["count", "mean", "var"]).query("count > 1")
     if len(own) < 3:
         return {}

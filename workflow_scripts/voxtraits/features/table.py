@@ -8,6 +8,7 @@ import pandas as pd
 
 from voxtraits.corpus.parts import weighted_mean
 from voxtraits.errors import InputError
+from voxtraits.names import SOUND, SPEECH
 
 
 @dataclass
@@ -15,7 +16,8 @@ class Features:
     """A row for each of `clips`, in any order: rows are only ever reached by id.
 
     `blocks` are the widths of the fused sets. `copies` has the training-only copies by
-    augmentation, and their `clips` name each copy's source.
+    augmentation, and their `clips` name each copy's source. `sources` says what each of the sets
+    is made from, which by default is the sound.
     """
 
     clips: pd.Index
@@ -23,6 +25,15 @@ class Features:
     x: np.ndarray
     blocks: Sequence[int] = ()
     copies: Mapping[str, "Features"] = field(default_factory=dict)
+    sources: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        self.sources = list(self.sources) or [SOUND] * max(len(self.blocks), 1)
+
+    @property
+    def source(self) -> str:
+        """Of the whole. A mix has both the sound and the words."""
+        return self.sources[0] if len(set(self.sources)) == 1 else SPEECH
 
     def rows(self, clips: Iterable[str]) -> np.ndarray:
         wanted = pd.Index(clips)
@@ -81,6 +92,7 @@ def fuse(parts: Mapping[str, Features]) -> Features:
             method: fuse({name: part.copies[method] for name, part in parts.items()})
             for method in first.copies
         },
+        [part.source for part in parts.values()],
     )
 
 
@@ -89,8 +101,9 @@ def split(name: str, features: Features) -> dict[str, Features]:
     if len(features.blocks) < 2:
         return {name: features}
     parts = {}
-    for columns in np.split(np.arange(len(features.names)), np.cumsum(features.blocks)[:-1]):
+    blocks = np.split(np.arange(len(features.names)), np.cumsum(features.blocks)[:-1])
+    for columns, source in zip(blocks, features.sources, strict=True):
         part = features.names[columns[0]].partition(":")[0]
         names = [features.names[column].partition(":")[2] for column in columns]
-        parts[part] = Features(features.clips, names, features.x[:, columns])
+        parts[part] = Features(features.clips, names, features.x[:, columns], sources=[source])
     return parts
