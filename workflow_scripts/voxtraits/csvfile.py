@@ -1,6 +1,7 @@
 """The CSV files that voxtraits writes, in which users' text stays text."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
@@ -21,7 +22,7 @@ def write_csv(table: pd.DataFrame, target: Path | IO[str]) -> None:
     safe.rename(columns=protect).to_csv(target, index=False)
 
 
-def read_csv(path: Path) -> pd.DataFrame:
+def read_csv(path: Path, *, as_text: Iterable[str] = ()) -> pd.DataFrame:
     """Read back what `write_csv` wrote. Ids such as ``007`` and ``NA`` stay as they are."""
 
     def restore(value: object) -> object:
@@ -30,7 +31,7 @@ def read_csv(path: Path) -> pd.DataFrame:
 
     table = pd.read_csv(
         path,
-        dtype=dict.fromkeys([*ID_COLUMNS, "voice"], str),
+        dtype=dict.fromkeys([*ID_COLUMNS, "voice", *as_text], str),
         keep_default_na=False,
         na_values=[""],
     )

@@ -9,6 +9,7 @@ from pydantic import Field, PositiveInt, field_validator, model_validator
 from voxtraits.config.audio import Preprocess
 from voxtraits.config.base import Range, Section, Share, Values
 from voxtraits.config.questionnaire import Questionnaire
+from voxtraits.config.text import RECOGNITION, TURNS, Language, Origins
 from voxtraits.corpus.recordings import AUTO, Recording
 from voxtraits.errors import suggest
 from voxtraits.names import BIG_FIVE, DEFAULT_COVARIATES, ID_COLUMNS, slug
@@ -69,8 +70,8 @@ class Source(Section):
     """Each recording's TextGrid, RTTM, EAF or WebVTT file, as in `"turns/{stem}.rttm"`. Also
     `{file}`, `{speaker}` and `{session}`. `auto` finds the voices itself."""
     participant: str | None = None
-    """The participant's label in the turns. Or a column `participant`. Default: the speaker's id
-    or, under `auto`, whoever talks most."""
+    """The participant's label in the turns or the transcripts. Or a column `participant`. Default:
+    the speaker's id or, under `turns: auto`, whoever talks most."""
     options: dict[str, Any] = {}
     """Any settings of a plug-in's reader."""
 
@@ -117,8 +118,16 @@ class Dataset(Source):
     """Stop when a larger share of the recordings is excluded."""
     feature_tables: dict[str, Values[Path]] = {}
     """Own features by name, each in one table or a list of them: a key column, then numbers."""
+    word_tables: list[str] = []
+    """Those of the feature tables that are made from the words, and not from the sound."""
     equal_rows: Literal["exclude", "keep"] = "exclude"
-    """What to do with recordings of different speakers whose rows in such a table are copies."""
+    """What to do with different speakers' recordings whose rows or transcripts are copies."""
+    transcripts: Origins = []
+    """Files such as `"text/{stem}.txt"`, a table with a column `text`, `turns`, or `auto` for
+    speech recognition. Of a list, a recording takes the first that has it. Default: a column
+    `text` of the recordings, and then the turns' text."""
+    language: Language = None
+    """Of the speech, as a code such as `en`. Default: it is detected for each recording."""
     features: list[str] | None = None
     """Feature sets for this dataset, instead of the top-level list."""
     anomaly: Anomaly | None = None
@@ -181,8 +190,14 @@ class Dataset(Source):
     def _consistent(self) -> Self:
         if self.pattern and "{speaker}" not in self.pattern.lower():
             raise ValueError("the pattern needs {speaker}")
-        if self.participant and not self.turns:
-            raise ValueError("'participant' is a label in the 'turns'. Name those too")
+        if self.participant and not (self.turns or self.transcripts):
+            raise ValueError(
+                "'participant' is a label in the 'turns' or the 'transcripts'. Name those too"
+            )
+        if TURNS in self.transcripts and self.turns in (None, AUTO):
+            raise ValueError("'transcripts: turns' needs files under 'turns'")
+        if unknown := set(self.word_tables) - set(self.feature_tables):
+            raise ValueError(f"'word_tables' has '{min(unknown)}', which is no feature table")
         if self.questionnaire and "traits" not in self.model_fields_set:
             self.traits = list(self.questionnaire.key)
         if self.threshold is not None and "labels" not in self.model_fields_set:
@@ -253,6 +268,10 @@ class Dataset(Source):
     @property
     def detects_speech(self) -> bool:
         return self.preprocess.speech or self.turns == AUTO
+
+    @property
+    def recognizes(self) -> bool:
+        return RECOGNITION in self.transcripts
 
     def finds_talk(self, recordings: Iterable[Recording]) -> bool:
         """Whether anything says or finds who speaks when."""

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from voxtraits.config.checks import check_names
 from voxtraits.config.messages import explain
 from voxtraits.config.study import Study, merge
+from voxtraits.config.text import KEYWORDS
 from voxtraits.errors import InputError, Problems
 from voxtraits.plugins import READER, find
 
@@ -121,7 +122,7 @@ def _anchor(value: Any, files: dict[Path, Any], keys: tuple[str, ...] = ()) -> A
             )
             for key, item in value.items()
         }
-    if isinstance(value, list) and {"scores", "feature_tables"} & set(keys[2:3]):
+    if isinstance(value, list) and {"scores", "feature_tables", "transcripts"} & set(keys[2:3]):
         own = [file for file, data in files.items() if data == value]
         return [_anchor(item, dict.fromkeys(own, item), keys) for item in value]
     if not isinstance(value, str | Path):
@@ -134,9 +135,13 @@ def _anchor(value: Any, files: dict[Path, Any], keys: tuple[str, ...] = ()) -> A
             return path
         case ("datasets", _, "turns"):
             return "auto" if value.lower() == "auto" else path
+        case ("datasets", _, "transcripts"):
+            return value.lower() if value.lower() in KEYWORDS else path
         case ("datasets", _, "feature_tables", _):
             return path
-        case ("encoders", _, "model") if os.path.isdir(path) or value.startswith((".", "~")):
+        case ("encoders", _, "model") | ("recognizer", "model") if os.path.isdir(
+            path
+        ) or value.startswith((".", "~")):
             return path
         case ("plugins", _) if ".py:" in value:
             return path

@@ -15,6 +15,8 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError
 from voxtraits.errors import InputError
 
 MAX_MEGABYTES = 500
+# A cell may hold the transcript of many hours.
+MAX_CELL_CHARACTERS = 10_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 STATISTICS = (".sav", ".zsav", ".dta")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".arff", ".rttm", *WORKBOOKS, *STATISTICS)
@@ -45,6 +47,7 @@ def readings(path: Path) -> Iterator[Reading]:
         yield Reading(_arff(lines) if suffix == ".arff" else _rttm(lines))
     else:
         text = read_text(path)
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
         for separator in ",;\t| ":
             stream = io.StringIO(text, newline="")
             rows = csv.reader(stream, delimiter=separator, skipinitialspace=True)

@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voxtraits.audio.spans import Span
 from voxtraits.config.dataset import Dataset, Source
+from voxtraits.config.text import COLUMN
 from voxtraits.corpus.participants import name_participants
 from voxtraits.corpus.paths import Locator, tidy_path
 from voxtraits.corpus.reader import KEYS, Reader
@@ -104,7 +105,9 @@ def _read_rows(
         # Without audio, a speaker with one row is one clip.
         clips = table.worded("speaker")
         if len(set(clips)) < len(clips) and "rater" not in table:
-            table.text("file")
+            if COLUMN not in table:
+                table.text("file")
+            clips = _numbered(clips)
     spellings: dict[str, str] = {}
     text = (clips, table.worded("speaker"), table.optional("file"), table.optional("session"))
     rows = zip(*text, read_times(table), strict=True)
@@ -123,6 +126,12 @@ def _read_rows(
             file = _downloaded(file, locate) if "://" in typed else file
             name = clip or (file if start is None else f"{file}@{start:.10g}")
             yield row, Recording(name, speaker, file, locate(file), session, start, end, clip)
+
+
+def _numbered(speakers: list[str]) -> list[str]:
+    """Ids for the rows of a table with several texts of a speaker."""
+    counts = defaultdict[str, Iterator[int]](lambda: count(1))
+    return [f"{speaker}#{next(counts[speaker])}" for speaker in speakers]
 
 
 def _downloaded(address: str, locate: Callable[[str], str]) -> str:

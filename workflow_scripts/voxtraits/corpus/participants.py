@@ -41,15 +41,20 @@ def with_turns(
     """In a file of turns, the participant's label is by default the speaker's id."""
     if pattern == AUTO:
         return replace(recording, turns=AUTO, participant=participant or MAIN_VOICE)
+    path, label = fill_pattern(pattern, recording), participant or recording.speaker
+    return replace(recording, turns=os.path.relpath(path, folder), participant=label)
+
+
+def fill_pattern(pattern: str | Path, recording: Recording) -> str:
+    """The name of a file that belongs to a recording. Without audio, its id stands for its file."""
     fields = {
-        "stem": recording.stem,
-        "file": without_suffix(recording.file),
+        "stem": recording.stem or recording.id,
+        "file": without_suffix(recording.file) or recording.id,
+        "clip": recording.clip or recording.id,
         "speaker": recording.speaker,
         "session": recording.session,
     }
-    path = re.sub(r"\{(\w+)\}", lambda field: fields.get(field[1].lower(), field[0]), str(pattern))
-    label = participant or recording.speaker
-    return replace(recording, turns=os.path.relpath(path, folder), participant=label)
+    return re.sub(r"\{(\w+)\}", lambda field: fields.get(field[1].lower(), field[0]), str(pattern))
 
 
 def _channels(table: Table, problems: Problems) -> list[int | None]:

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from voxtraits.config.text import COLUMN
 from voxtraits.corpus.exports import as_data, own_names
 from voxtraits.corpus.formats import WORKBOOKS, Reading, readings, tidy
 from voxtraits.corpus.tables import Table, is_number
@@ -129,7 +130,7 @@ def _fill(path: Path, header: Header, reading: Reading) -> Table:
     if reading.separator in (" ", "\t") and _are_numbered(rows, width):
         rows = [cells[1:] for cells in rows]
     for row, cells in enumerate(rows):
-        _check_row(table, row, cells, width)
+        _check_row(table, row, cells, header)
         cells += [""] * (width - len(cells))
     columns = zip(*rows, strict=False)
     for title, names, column in zip(header.cells, header.names, columns, strict=False):
@@ -146,8 +147,8 @@ def _are_numbered(rows: list[list[str]], width: int) -> bool:
     return all(len(c) == width + 1 and c[0] == str(n) for n, c in enumerate(rows, start=1))
 
 
-def _check_row(table: Table, row: int, cells: list[str], width: int) -> None:
-    separator = table.separator
+def _check_row(table: Table, row: int, cells: list[str], header: Header) -> None:
+    separator, width = table.separator, len(header.cells)
     if any(cells[width:]):
         raise InputError(
             f"{table.where(row)} has more cells than the header. Put quotes around any value that "
@@ -159,6 +160,9 @@ def _check_row(table: Table, row: int, cells: list[str], width: int) -> None:
             "empty. Write NA there."
         )
     # An unclosed quote turns the rows after it into one cell, and they would vanish.
-    swallowed = (text for cell in cells if "\n" in cell for text in cell.splitlines()[1:])
-    if separator and any(text.count(separator) == width - 1 for text in swallowed):
-        raise InputError(f"{table.where(row)}: a quote is not closed. Close or remove it.")
+    for cell, names in zip(cells, header.names, strict=False):
+        if separator and "\n" in cell:
+            # A transcript has lines of its own, but in those a space follows a comma.
+            prose = cell.replace(f"{separator} ", "") if COLUMN in names else cell
+            if any(text.count(separator) == width - 1 for text in prose.splitlines()[1:]):
+                raise InputError(f"{table.where(row)}: a quote is not closed. Close or remove it.")

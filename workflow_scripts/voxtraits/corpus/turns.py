@@ -95,10 +95,11 @@ def _textgrid(path: Path, stem: str) -> Iterator[Entry]:
     for tier in parseTextgridStr("\n".join([*read_text(path).splitlines(), ""]))["tiers"]:
         # The Montreal Forced Aligner has a speaker's words and phones in a tier each.
         label = re.sub(r" - (words|phones)$", "", tier["name"].strip())
+        has_words = not tier["name"].strip().lower().endswith("phones")
         is_speech = tier["class"] == "IntervalTier" and not NOT_SPEECH.search(label.lower())
         for start, end, text in tier["entries"] if is_speech else ():
             if not PAUSE.fullmatch(text.lower()):
-                yield Entry(label, (float(start), float(end)), text.strip())
+                yield Entry(label, (float(start), float(end)), text.strip() if has_words else "")
 
 
 def _eaf(path: Path, stem: str) -> Iterator[Entry]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from voxtraits.config.text import COLUMN
 from voxtraits.corpus.exports import FRAME_COLUMNS
 from voxtraits.corpus.matching import has_sessions, match_rows
 from voxtraits.corpus.reader import KEYS
@@ -19,7 +20,7 @@ from voxtraits.features.base import NOT_FEATURES
 from voxtraits.names import SPLIT_COLUMNS, slug
 
 BOOLEANS = {"true": "1", "false": "0"}
-BESIDE_FEATURES = (*NOT_FEATURES, *SPLIT_COLUMNS)
+BESIDE_FEATURES = (*NOT_FEATURES, *SPLIT_COLUMNS, COLUMN)
 
 
 def import_features(

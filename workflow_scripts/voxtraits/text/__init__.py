@@ -1,0 +1,1 @@
+"""Transcripts: finding them, making them, and giving each clip its words."""
