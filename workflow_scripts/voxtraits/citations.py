@@ -35,3 +35,7 @@ PLAQUET_2023 = (
     "diarization. Interspeech 2023."
 )
 BREIMAN_1996 = "Breiman, L. (1996). Stacked regressions. Machine Learning 24, 49\N{EN DASH}64."
+RADFORD_2022 = (
+    "Radford, A. et al. (2022). Robust speech recognition via large-scale weak supervision. "
+    "arXiv:2212.04356."
+)

@@ -1,12 +1,16 @@
 """What every feature set offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from voxtraits.audio.talk import Piece, Talk
+from voxtraits.names import SOUND, WORDS
+
+if TYPE_CHECKING:
+    from voxtraits.text.passages import Passage
 
 # Row numbers, ids and times that stand beside the features in a table.
 NOT_FEATURES = ("clip", "file", "speaker", "session", "start", "end", "index", "unnamed_0")
@@ -23,6 +27,8 @@ class Extractor(ABC):
     width: ClassVar[int] = 15_000
     # It runs a pretrained network: `pin` fetches that, and its jobs may ask for a GPU.
     pretrained: ClassVar[bool] = False
+    # What it is made from, which the findings say.
+    source: ClassVar[str] = SOUND
     # A person can interpret its values, so the report may explain the traits with them.
     interpretable: ClassVar[bool] = False
     # The file under envs/ that --sdm conda runs it in.
@@ -61,8 +67,28 @@ class TalkExtractor(Extractor):
         return self.of_talk(Talk([Piece("", 0, len(samples) / rate)]), lambda _: samples, rate)
 
 
+class TextExtractor(Extractor):
+    """Measures what is said. It is given no empty text."""
+
+    source = WORDS
+
+    @abstractmethod
+    def of_passages(self, passages: Sequence["Passage"], threads: int) -> np.ndarray:
+        """A row for each, whatever the others are."""
+
+    @staticmethod
+    def reads(passage: "Passage") -> object:
+        """All of a passage that its values depend on."""
+        return passage
+
+    def __call__(self, samples: np.ndarray, rate: int) -> np.ndarray:
+        raise TypeError("This feature set reads transcripts, and not audio.")
+
+
 def worth_explaining(sets: Mapping[str, type[Extractor] | None]) -> list[str]:
-    """The richest set that a person can interpret, and the user's own tables, which are None."""
-    widths = {name: own.width for name, own in sets.items() if own and own.interpretable}
-    richest = sorted(widths, key=widths.__getitem__)[-1:]
-    return [*richest, *(name for name, own in sets.items() if own is None)]
+    """The richest sets of the sound and of the words that a person can interpret, and the user's
+    own tables, which are None."""
+    readable = {name: own for name, own in sets.items() if own and own.interpretable}
+    ranked = sorted(readable, key=lambda name: readable[name].width)
+    richest = {readable[name].source: name for name in ranked}
+    return [*richest.values(), *(name for name, own in sets.items() if own is None)]

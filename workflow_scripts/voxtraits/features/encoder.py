@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from voxtraits.citations import RADFORD_2022
 from voxtraits.features.pretrained import Pretrained, embed_in_chunks
 
 # By a part of the model's name.
 CITATIONS = {
-    "whisper": "Radford, A. et al. (2022). Robust speech recognition via large-scale weak "
-    "supervision. arXiv:2212.04356.",
+    "whisper": RADFORD_2022,
     "wavlm": "Chen, S. et al. (2021). WavLM: large-scale self-supervised pre-training for full "
     "stack speech processing. arXiv:2110.13900.",
     "hubert": "Hsu, W.-N. et al. (2021). HuBERT: self-supervised speech representation learning "

@@ -1,4 +1,4 @@
-"""Run an extractor over clips and their augmented copies, through the cache."""
+"""Run an extractor over clips, their augmented copies or their words, through the cache."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxtraits.audio.store import AudioStore, Batch
+from voxtraits.cache import Cache
 from voxtraits.errors import InputError
-from voxtraits.features.base import NOT_FEATURES, TalkExtractor
+from voxtraits.features.base import NOT_FEATURES, TalkExtractor, TextExtractor
 from voxtraits.fingerprint import digest
 from voxtraits.memory import require_memory
 from voxtraits.parallel import parallel_map
@@ -17,6 +18,10 @@ from voxtraits.parallel import parallel_map
 if TYPE_CHECKING:
     from voxtraits.audio.copies import Copies
     from voxtraits.features.recipe import Recipe
+    from voxtraits.text.passages import Passage
+
+# An interrupted job keeps what it has done, in steps of so many.
+TEXTS_AT_ONCE = 2000
 
 
 @dataclass
@@ -67,7 +72,7 @@ def extract_vectors(
     def fetch(key: str, compute: Callable[[], bytes]) -> bytes:
         return store.fetch("features", key, compute) if cached else compute()
 
-    names = fetch(version, lambda: "\n".join(_names(recipe)).encode()).decode().split("\n")
+    names = fetch(version, lambda: _listed(recipe)).decode().split("\n")
 
     def row(job: tuple[str, int]) -> np.ndarray:
         audio, number = job
@@ -95,6 +100,36 @@ def extract_vectors(
     return Vectors(names, np.array(rows, np.float32).reshape(len(jobs), len(names)))
 
 
+def extract_texts(
+    recipe: "Recipe",
+    cache: Cache | None,
+    passages: Sequence["Passage"],
+    threads: int = 1,
+) -> Vectors:
+    """Each different passage is read once. One without words has only missing values."""
+    kind = recipe.declared
+    assert issubclass(kind, TextExtractor)
+    version = recipe.key if cache else ""
+    listed = cache.fetch("features", version, lambda: _listed(recipe)) if cache else _listed(recipe)
+    names, keys = listed.decode().split("\n"), [digest(kind.reads(p), version) for p in passages]
+    distinct = {key: own for key, own in zip(keys, passages, strict=True) if own.text}
+    rows = {key: cache and cache.get("features", key) for key in distinct}
+    missing = [key for key, row in rows.items() if not row]
+    for first in range(0, len(missing), TEXTS_AT_ONCE):
+        some, extractor = missing[first : first + TEXTS_AT_ONCE], recipe.extractor
+        assert isinstance(extractor, TextExtractor)
+        found = extractor.of_passages([distinct[key] for key in some], threads)
+        for key, values in zip(some, found, strict=True):
+            rows[key] = row = _checked(recipe, values, len(names)).tobytes()
+            if cache:
+                cache.put("features", key, row)
+    x = np.full((len(keys), len(names)), np.nan, np.float32)
+    for number, key in enumerate(keys):
+        if stored := rows.get(key):
+            x[number] = np.frombuffer(stored, "<f4")
+    return Vectors(names, x)
+
+
 def _of_recordings(recipe: "Recipe", store: AudioStore, batch: Batch, threads: int) -> Vectors:
     """A clip that is joined from several recordings gets their mean, by its time from each."""
     extractor = recipe.extractor
@@ -119,14 +154,15 @@ def _of_recordings(recipe: "Recipe", store: AudioStore, batch: Batch, threads: i
     return Vectors(extractor.names, x)
 
 
-def _names(recipe: "Recipe") -> list[str]:
+def _listed(recipe: "Recipe") -> bytes:
+    """Its names, a line each."""
     names = [" ".join(str(name).splitlines()) for name in getattr(recipe.extractor, "names", [])]
     if not names or len(set(names)) < len(names) or {n.lower() for n in names} & set(NOT_FEATURES):
         raise InputError(
             f"The feature set '{recipe.plugin.name}' needs `names`: a different one for each of "
             f"its values, and none of {', '.join(NOT_FEATURES)}."
         )
-    return names
+    return "\n".join(names).encode()
 
 
 def _checked(recipe: "Recipe", values: np.ndarray, width: int) -> np.ndarray:

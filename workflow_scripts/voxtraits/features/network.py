@@ -1,7 +1,6 @@
 """A Hugging Face speech encoder in PyTorch, with each layer averaged over the real frames."""
 
 import threading
-from collections.abc import Collection
 from pickle import UnpicklingError
 
 import numpy as np
@@ -11,7 +10,7 @@ from torch.nn.functional import gelu
 from transformers import AutoConfig, AutoFeatureExtractor, AutoModel, logging
 
 from voxtraits.errors import InputError
-from voxtraits.features.pretrained import RATE, locate
+from voxtraits.features.pretrained import RATE, check_loaded, locate
 
 FAMILIES = ("whisper", "wav2vec2", "hubert", "wavlm")
 UNUSED_WEIGHTS = ("decoder.", "masked_spec_embed")
@@ -35,7 +34,7 @@ class Network:
         try:
             config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
             if config.model_type not in FAMILIES:
-                raise ValueError(f"it is a {config.model_type} model")
+                raise ValueError(f"it is a {config.model_type} model. For text, add 'reads: text'")
             self.frontend = AutoFeatureExtractor.from_pretrained(folder, trust_remote_code=False)
             network, loading = AutoModel.from_pretrained(
                 folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
@@ -44,7 +43,9 @@ class Network:
             raise InputError(
                 f"'{model}' is no encoder of {', '.join(FAMILIES)}: {error}"
             ) from error
-        _check_loaded(model, loading["missing_keys"])
+        check_loaded(
+            model, [k for k in loading["missing_keys"] if not k.startswith(UNUSED_WEIGHTS)]
+        )
         # Clips run in parallel instead. Sums then have one order, whatever the number of cores.
         torch.set_num_threads(1)
         torch.backends.cudnn.allow_tf32 = False
@@ -99,12 +100,3 @@ class Network:
         hidden = hidden.contiguous() + self.network.embed_positions.weight[: hidden.shape[1]]
         for layer in self.network.layers:
             hidden = layer(hidden, None)
-
-
-def _check_loaded(model: str, missing: Collection[str]) -> None:
-    """The library fills what a file lacks with random numbers."""
-    if needed := sorted(name for name in missing if not name.startswith(UNUSED_WEIGHTS)):
-        raise InputError(
-            f"The encoder '{model}' lacks {len(needed)} of its weights, such as {needed[0]}. Save "
-            "the whole model with save_pretrained, and not a part or a compiled or wrapped one."
-        )

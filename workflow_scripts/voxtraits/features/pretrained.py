@@ -3,9 +3,9 @@
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import soxr
@@ -14,22 +14,44 @@ from voxtraits.audio.spans import windows
 from voxtraits.errors import InputError
 from voxtraits.features.base import Extractor
 from voxtraits.fingerprint import content_hash
+from voxtraits.names import SPEECH
 
 RATE = 16000
 CHUNK_SECONDS = 30
+TOKENIZER_FILES = ["tokenizer.json", "vocab.*", "merges.txt", "*.model", "*tokens*.json"]
+
+
+class Role(NamedTuple):
+    """What a model is for: its `title`, its config `key`, and the files that it needs."""
+
+    title: str
+    key: str
+    files: tuple[str, ...]
+
+
+SPEECH_ENCODER = Role("encoder", "encoders", ("preprocessor_config.json",))
+TEXT_ENCODER = Role("encoder", "encoders", ("tokenizer.json",))
+RECOGNIZER = Role(
+    "recognizer",
+    "recognizer",
+    ("preprocessor_config.json", "generation_config.json", "tokenizer.json"),
+)
 
 
 class Pretrained(Extractor):
     """An extractor with the options `model` and `revision`."""
 
     pretrained = True
+    source = SPEECH
 
     @staticmethod
     def pin(options: Mapping[str, Any]) -> dict[str, Any]:
         return {"revision": locate(options["model"], options.get("revision"))[1]}
 
 
-def locate(model: str | Path, revision: str | None = None) -> tuple[Path, str]:
+def locate(
+    model: str | Path, revision: str | None = None, role: Role = SPEECH_ENCODER
+) -> tuple[Path, str]:
     """The weights' folder, downloaded if need be, and their commit or, for a folder, their hash.
 
     A commit that was downloaded before needs no network.
@@ -47,30 +69,39 @@ def locate(model: str | Path, revision: str | None = None) -> tuple[Path, str]:
     try:
         if revision and re.fullmatch(r"[0-9a-f]{40}", revision):
             file = try_to_load_from_cache(model, "config.json", revision=revision)
-            if isinstance(file, str) and _is_whole(Path(file).parent):
+            if isinstance(file, str) and _is_whole(Path(file).parent, role):
                 return Path(file).parent, revision
         disable_progress_bars()
         for weights in ("model*.safetensors", "pytorch_model*.bin"):
             patterns = ["*config.json", f"{weights}.index.json", weights]
+            patterns += TOKENIZER_FILES if "tokenizer.json" in role.files else []
             folder = Path(snapshot_download(model, revision=revision, allow_patterns=patterns))
             if any(folder.glob(weights)):
                 return folder, folder.name
     except Exception as error:  # The hub's client raises unrelated types for network trouble.
         raise InputError(
-            f"The encoder '{model}' could not be downloaded ({str(error).splitlines()[0]}). Check "
-            "its name, the network and the disk, or name a local folder under 'encoders:'."
+            f"The {role.title} '{model}' could not be downloaded ({str(error).splitlines()[0]}). "
+            f"Check its name, the network and the disk, or name a folder under '{role.key}:'."
         ) from error
-    raise InputError(f"'{model}' has no PyTorch weights. Name another under 'encoders:'.")
+    raise InputError(f"'{model}' has no PyTorch weights. Name another under '{role.key}:'.")
 
 
-def _is_whole(folder: Path) -> bool:
+def check_loaded(model: str, missing: Collection[str]) -> None:
+    """The library fills what a file lacks with random numbers."""
+    if missing:
+        raise InputError(
+            f"The model '{model}' lacks {len(missing)} of its weights, such as {min(missing)}. "
+            "Save the whole model with save_pretrained, and not a part or a compiled or wrapped "
+            "one."
+        )
+
+
+def _is_whole(folder: Path, role: Role) -> bool:
     """A cache may hold only the files that another program asked for."""
     weights = [*folder.glob("model.safetensors"), *folder.glob("pytorch_model.bin")]
     for index in folder.glob("*.index.json"):
         weights += [folder / name for name in json.loads(index.read_bytes())["weight_map"].values()]
-    return bool(weights) and all(
-        f.exists() for f in [folder / "preprocessor_config.json", *weights]
-    )
+    return bool(weights) and all(f.exists() for f in [*map(folder.joinpath, role.files), *weights])
 
 
 def _hash_folder(folder: Path) -> str:
