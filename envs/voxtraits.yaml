@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - av==18.1.1
       - beautifulsoup4==4.15.0
+      - ctranslate2==4.9.5
       - huggingface-hub==2.9.0
       - jinja2==3.1.6
       - joblib==1.6.0

@@ -132,8 +132,8 @@ class Chain:
         return clip if is_narrow else clean(self.shop, step, clip)
 
 
-def grouped(clips: Sequence[Clip], key: Callable[[Clip], Item]) -> dict[Item, list[Clip]]:
+def grouped(items: Sequence[Item], key: Callable[[Item], Result]) -> dict[Result, list[Item]]:
     groups = defaultdict(list)
-    for clip in clips:
-        groups[key(clip)].append(clip)
+    for item in items:
+        groups[key(item)].append(item)
     return groups
