@@ -1,5 +1,6 @@
 """Find every problem in a config and its data, without extracting anything."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from voxtraits.cli.check_talk import other_labels, unnamed_participants
 from voxtraits.config.dataset import Dataset
 from voxtraits.config.loading import load_study
 from voxtraits.config.study import Study
+from voxtraits.config.text import RECOGNITION
 from voxtraits.corpus.labelled import label_clips
-from voxtraits.corpus.listing import check_paths, list_recordings, open_reader
+from voxtraits.corpus.listing import Listing, check_paths, list_recordings, open_reader
 from voxtraits.corpus.recordings import Annotations, Recording
 from voxtraits.corpus.scores import annotate
 from voxtraits.errors import InputError, Problems
@@ -27,6 +29,7 @@ from voxtraits.names import slug
 from voxtraits.parallel import count_cores, parallel_map
 from voxtraits.plugins import READER, find
 from voxtraits.report.tables import labels_table
+from voxtraits.text.given import given_transcripts, has_transcripts
 from voxtraits.workflow.outputs import check_inputs
 from voxtraits.workflow.plan import make_plans
 
@@ -73,6 +76,8 @@ def _check_dataset(name: str, study: Study, folder: Path, problems: Problems) ->
         yield f"  other people in the turns: {', '.join(map(repr, labels[:MAX_LISTED]))}"
     if listing.trimmed:
         yield f"  {listing.trimmed} segments lose the time that they share with another speaker"
+    with problems.collect():
+        yield from _check_words(study, dataset, listing)
     tables = {}
     for table, files in dataset.feature_tables.items():
         with problems.collect():
@@ -82,6 +87,23 @@ def _check_dataset(name: str, study: Study, folder: Path, problems: Problems) ->
     if all(path.exists() for path in dataset.score_files):
         known = annotate(dataset, listing)
         yield from _check_labels(study, dataset, recordings, known, tables, problems)
+
+
+def _check_words(study: Study, dataset: Dataset, listing: Listing) -> Iterator[str]:
+    if not study.text_sets_of(dataset, has_audio=listing.has_audio):
+        if dataset.transcripts:
+            yield f"{QUESTION}Should 'features' have words? No feature set uses the transcripts."
+        return
+    if not has_transcripts(listing, dataset):
+        return
+    given = given_transcripts(listing, dataset)
+    counts = Counter(own.source for own in given.found.values())
+    counts[RECOGNITION] = len(listing.recordings) - len(given.found) - len(given.lacking)
+    sizes = sorted(len(own.text.split()) for own in given.found.values())
+    words = f", with {sizes[0]} to {sizes[-1]} words" if sizes else ""
+    sources = ", ".join(f"{source} {count}" for source, count in counts.items() if count)
+    yield f"  transcripts by source: {sources or 'none'}{words}"
+    yield from _some([f"will be left out: {name} {why}" for name, why in given.lacking.items()])
 
 
 def _describe_table(

@@ -1,4 +1,4 @@
-"""Apply a saved model to audio."""
+"""Apply a saved model to audio or transcripts."""
 
 import argparse
 import sys
@@ -14,12 +14,19 @@ if TYPE_CHECKING:
 def add_arguments(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("model", type=Path, help="such as results/study/model")
-    add("audio", type=Path, nargs="+", help="files or folders")
+    add(
+        "audio",
+        type=Path,
+        nargs="*",
+        help="files or folders; transcripts, for a model of the words alone",
+    )
     add("--by", choices=["clip", "recording", "speaker"], default="recording")
     add("--pattern", help="where the speaker is in a path (default: {speaker}/*)")
     add("--channel", type=int, metavar="N", help="the participant's channel, counted from 1")
     add("--turns", help="each recording's file of turns, such as turns/{stem}.rttm, or auto")
-    add("--participant", metavar="LABEL", help="the participant's label in the turns")
+    add("--participant", metavar="LABEL", help="the participant's label in turns or transcripts")
+    add("--transcripts", action="append", help="such as text/{stem}.txt, a table, turns or auto")
+    add("--language", metavar="CODE", help="such as en (default: the training's, or detected)")
     add("--no-speech-check", action="store_true", help="score any sound, also two voices")
     add("--no-voice-check", action="store_true", help="look for no second voice")
     add("--csv", type=Path, nargs="?", const=Path("-"), metavar="FILE", help="write CSV")
@@ -44,12 +51,14 @@ def predict(options: argparse.Namespace) -> None:
         encoders=_pairs(options.encoder, "--encoder NAME=FOLDER"),
     )
     table = model.predict(
-        options.audio,
+        options.audio or None,
         by=options.by,
         pattern=options.pattern,
         channel=options.channel,
         turns=options.turns,
         participant=options.participant,
+        transcripts=options.transcripts,
+        language=options.language,
         speech=not options.no_speech_check,
         voices=not options.no_voice_check,
         threads=options.threads,

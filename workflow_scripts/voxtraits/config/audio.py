@@ -1,13 +1,16 @@
 """Settings of the audio chain, the encoders and augmentation."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from voxtraits.config.base import Range, Section
 
 Method = Literal["time_warp", "time_mask", "frequency_mask"]
+
+# The built-ins behind the names under `encoders`, by what they read.
+ENCODERS = {"speech": "encoder", "text": "text_encoder"}
 
 # The steps of the chain in their order, each with its settings. The first switches it on.
 STEPS = {
@@ -70,7 +73,9 @@ class Preprocess(Section):
 
 class EncoderSettings(Section):
     model: str
-    """A Hugging Face name or a folder: Whisper, wav2vec2, HuBERT or WavLM."""
+    """A Hugging Face name or a folder: Whisper, wav2vec2, HuBERT or WavLM, or a text encoder."""
+    reads: Literal["speech", "text"] = "speech"
+    """`text` for an encoder of transcripts, as `words` is."""
     revision: str | None = None
     """A branch, tag or commit. The commit that was used is recorded either way."""
     layers: PositiveInt | None = None
@@ -80,6 +85,18 @@ class EncoderSettings(Section):
     window_seconds: float | None = Field(5, ge=1, le=30)
     """It hears windows of just this length, so that a clip's own moves no value. `null`: whole
     clips, up to 30 s at a time."""
+
+    @model_validator(mode="after")
+    def _text_has_hidden_states(self) -> Self:
+        if self.reads == "text" and self.pool != "hidden":
+            raise ValueError("a text encoder pools only its hidden states. Remove 'pool'")
+        return self
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The extractor's."""
+        own = {"pool", "window_seconds"} if self.reads == "speech" else set()
+        return self.model_dump(include={"model", "revision", "layers", *own})
 
 
 class AugmentSizes(Section):

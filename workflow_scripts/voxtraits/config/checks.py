@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import get_args
 
-from voxtraits.config.audio import Method
+from voxtraits.config.audio import ENCODERS, Method
 from voxtraits.config.study import Study
 from voxtraits.errors import Problems, suggest
 from voxtraits.names import RATING_FEATURES, SELECTED, STACK, FeatureName, slug
@@ -25,7 +25,13 @@ def check_names(study: Study) -> Problems:
 
 def check_own_name(name: str) -> Iterator[str]:
     """A name of the user's choice for a feature set or a model becomes part of paths."""
-    if not re.fullmatch(r"\w+", name) or name in (SELECTED, STACK, "recording", *RATING_FEATURES):
+    if not re.fullmatch(r"\w+", name) or name in (
+        SELECTED,
+        STACK,
+        "recording",
+        "recognizer",
+        *RATING_FEATURES,
+    ):
         yield f"The name '{name}' is taken or has more than letters, digits and _. Choose another."
 
 
@@ -120,12 +126,14 @@ def check_features(
                 )
             elif part in tables and augmentation:
                 problems.append(f"'{part}' is an imported table, so it has no audio to augment.")
+            elif augmentation and study.is_text_set(part):
+                problems.append(f"'{part}' is made of the words, so it has no audio to augment.")
             elif part not in [*tables, *extractors]:
                 with problems.collect():
-                    if study.is_audio_set(part):
+                    if study.is_feature_set(part):
                         Recipe.of(study, part)
                     else:
-                        ours = [n for n in choices(FEATURE_SET, study.plugins) if n != "encoder"]
+                        ours = set(choices(FEATURE_SET, study.plugins)) - set(ENCODERS.values())
                         advice = suggest(part, sorted({*ours, *study.encoders, *tables} - {part}))
                         problems.append(f"Unknown feature set '{part}'. {advice}")
     return problems

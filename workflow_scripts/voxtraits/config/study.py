@@ -7,14 +7,19 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from voxtraits.config.audio import Augment, EncoderSettings
+from voxtraits.config.audio import ENCODERS, Augment, EncoderSettings
 from voxtraits.config.base import Section
 from voxtraits.config.dataset import Dataset
 from voxtraits.config.learning import Evaluation
-from voxtraits.names import FeatureName, PipelineName, parts_of, slug
+from voxtraits.config.text import TEXT_ENCODER, RecognizerSettings
+from voxtraits.names import WORDS, FeatureName, PipelineName, parts_of, slug
 from voxtraits.plugins import FEATURE_SET, lookup
 
 DEFAULT_FEATURES = ["egemaps", "whisper", "egemaps+whisper"]
+DEFAULT_ENCODERS = {
+    "whisper": {"model": "openai/whisper-base"},
+    WORDS: {"model": TEXT_ENCODER, "reads": "text"},
+}
 
 
 def merge(base: Any, update: Any) -> Any:
@@ -28,9 +33,9 @@ class Study(Section):
     datasets: dict[str, Dataset] = {}
     """The corpora by name. With none, the synthetic demo corpus runs."""
     features: list[str] = Field(DEFAULT_FEATURES, min_length=1)
-    """`egemaps`, `compare`, `is12`, `prosody`, `timing`, `trillsson`, an encoder, a plug-in or a
-    feature table. `+` fuses. `@time_warp`, `@time_mask`, `@frequency_mask` or `@augmented` adds
-    copies."""
+    """`egemaps`, `compare`, `is12`, `prosody`, `timing`, `trillsson`, `lexical`, an encoder, a
+    plug-in or a feature table. `+` fuses. `@time_warp`, `@time_mask`, `@frequency_mask` or
+    `@augmented` adds copies. The default gains `words` where a dataset names `transcripts`."""
     models: list[str] = Field(["ridge", "svm"], min_length=1)
     """`ridge`, `svm`, `forest`, `knn`, `logistic`, `asymmetric_ae`, `stacked_ae`, `cnn` or a
     plug-in."""
@@ -43,7 +48,10 @@ class Study(Section):
     sample_rate: int = Field(16000, ge=8000, le=48000)
     """The one rate at which all audio is processed, in Hz."""
     encoders: dict[str, EncoderSettings] = Field({}, validate_default=True)
-    """Pretrained encoders. Each name is a feature set. `whisper` is `openai/whisper-base`."""
+    """Pretrained encoders. Each name is a feature set. `whisper` is `openai/whisper-base`, and
+    `words` is `sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2`."""
+    recognizer: RecognizerSettings = Field(default_factory=RecognizerSettings)
+    """For `transcripts: auto`."""
     trillsson: Path | None = None
     """The SavedModel folder for the `trillsson` feature set."""
     augment: Augment = Field(default_factory=Augment)
@@ -58,26 +66,40 @@ class Study(Section):
 
     @field_validator("encoders", mode="before")
     @classmethod
-    def _with_whisper(cls, value: Any) -> Any:
-        return merge({"whisper": {"model": "openai/whisper-base"}}, value)
+    def _with_defaults(cls, value: Any) -> Any:
+        return merge(DEFAULT_ENCODERS, value)
 
     def features_of(self, dataset: Dataset, *, has_audio: bool) -> list[str]:
         """The top-level feature sets that this dataset can have, unless it lists its own."""
 
         def can_have(part: str) -> bool:
-            return part in dataset.feature_tables or (has_audio and self.is_audio_set(part))
+            if part in dataset.feature_tables:
+                return True
+            return self.is_feature_set(part) if has_audio else self.is_text_set(part)
 
+        if dataset.features:
+            return list(dict.fromkeys(dataset.features))
         usable = [n for n in self.features if all(map(can_have, FeatureName.parse(n).parts))]
-        if dataset.reader == "demo" and self.features == DEFAULT_FEATURES:
-            usable.append("egemaps@time_warp")
-        return list(dict.fromkeys(dataset.features or usable or dataset.feature_tables))
+        usable = usable or list(dataset.feature_tables)
+        if self.features == DEFAULT_FEATURES:
+            if dataset.reader == "demo":
+                usable.append("egemaps@time_warp")
+            if dataset.transcripts or not usable:
+                usable.append(WORDS)
+        return list(dict.fromkeys(usable))
 
-    def is_audio_set(self, name: str) -> bool:
-        """Whether a feature set of this name can be computed from audio."""
+    def is_feature_set(self, name: str) -> bool:
+        """Whether a feature set of this name can be computed, from audio or from transcripts."""
         if name in self.encoders:
             return True
         plugin = lookup(name, self.plugins)
-        return plugin is not None and plugin.kind == FEATURE_SET and name != "encoder"
+        return plugin is not None and plugin.kind == FEATURE_SET and name not in ENCODERS.values()
+
+    def is_text_set(self, name: str) -> bool:
+        if name in self.encoders:
+            return self.encoders[name].reads == "text"
+        plugin = lookup(name, self.plugins)
+        return plugin is not None and getattr(plugin.load(), "source", None) == WORDS
 
     def methods_of(self, features: str, trait: str) -> list[str]:
         """The augmentations that the inner folds choose from."""
@@ -102,6 +124,14 @@ class Study(Section):
 
     def tables_of(self, dataset: Dataset, *, has_audio: bool) -> list[str]:
         """The dataset's imported tables that are used."""
-        sets = self.features_of(dataset, has_audio=has_audio)
-        used = parts_of([*sets, *self.anomaly_features(dataset, has_audio=has_audio)])
+        used = self._parts_of(dataset, has_audio=has_audio)
         return [name for name in dataset.feature_tables if name in used]
+
+    def text_sets_of(self, dataset: Dataset, *, has_audio: bool) -> list[str]:
+        """The single sets that are used and need the dataset's transcripts."""
+        used = self._parts_of(dataset, has_audio=has_audio)
+        return [n for n in used if n not in dataset.feature_tables and self.is_text_set(n)]
+
+    def _parts_of(self, dataset: Dataset, *, has_audio: bool) -> list[str]:
+        sets = self.features_of(dataset, has_audio=has_audio)
+        return parts_of([*sets, *self.anomaly_features(dataset, has_audio=has_audio)])

@@ -18,6 +18,7 @@ from voxtraits.config.dataset import Dataset, Source
 from voxtraits.config.learning import Evaluation
 from voxtraits.config.loading import load_study
 from voxtraits.config.study import Study
+from voxtraits.config.text import RecognizerSettings
 from voxtraits.corpus.inventory import Inventory, check_losses, take_inventory
 from voxtraits.corpus.labelled import Labelled, label_clips
 from voxtraits.corpus.listing import check_paths, list_recordings, open_reader
@@ -29,6 +30,9 @@ from voxtraits.features.leaks import unfit_rows
 from voxtraits.features.recipe import Recipe
 from voxtraits.parallel import count_cores
 from voxtraits.plugins import READER, find
+from voxtraits.text.given import Transcripts, given_transcripts, has_transcripts
+from voxtraits.text.passages import transcript_table
+from voxtraits.text.recognition import pinned, recognize
 from voxtraits.workflow import layout
 
 
@@ -57,7 +61,7 @@ def read_corpus(
 
 
 class Corpus:
-    """Clips with their speakers, scores and covariates, and maybe audio.
+    """Clips with their speakers, scores and covariates, and maybe audio and transcripts.
 
     Get one from `read_corpus` or `Corpus.from_frame`. Its tables are read and checked at once.
     Its audio is processed when the clips are first needed, since the chain can cut, join and
@@ -154,14 +158,49 @@ class Corpus:
         """Each speaker's seconds kept and dropped."""
         return self.inventory.speech.copy()
 
+    @property
+    def transcripts(self) -> pd.DataFrame:
+        """Each recording's words. Under ``transcripts: auto``, asking for them makes them."""
+        return self._transcripts.copy()
+
+    @property
+    def has_transcripts(self) -> bool:
+        return has_transcripts(self.listing, self.dataset)
+
+    @cached_property
+    def given_transcripts(self) -> Transcripts:
+        return given_transcripts(self.listing, self.dataset)
+
+    @cached_property
+    def recognizer(self) -> RecognizerSettings | None:
+        return pinned(self.study.recognizer) if self.dataset.recognizes else None
+
+    @cached_property
+    def _transcripts(self) -> pd.DataFrame:
+        recordings, language, given = (
+            self.listing.recordings,
+            self.dataset.language,
+            self.given_transcripts,
+        )
+        batches, recognized = [], {}
+        if self.listing.has_audio:
+            chain = Chain(
+                self.store, self.dataset.preprocess, threads=self.cores, last_step="select"
+            )
+            batches.append(chain.run(recordings))
+        if self.recognizer:
+            recognized = recognize(self.recognizer, self.store, batches[0], language, self.cores)
+        return transcript_table(recordings, given, recognized, batches, language)
+
     @cached_property
     def inventory(self) -> Inventory:
         recordings = {recording.id: recording for recording in self.listing.recordings}
-        used = self.study.tables_of(self.dataset, has_audio=self.listing.has_audio)
-        unfit = dict(self._unfit)
-        for name in used:
+        unfit, has_audio = dict(self._unfit), self.listing.has_audio
+        if self.has_transcripts and self.study.text_sets_of(self.dataset, has_audio=has_audio):
+            unfit |= self.given_transcripts.lacking
+        for name in self.study.tables_of(self.dataset, has_audio=has_audio):
             unfit |= self.unfit_rows(name, self.feature_table(name))
-        batches = [self._batch or self.audio()] if self.listing.has_audio else []
+        batches = [self._batch or self.audio()] if has_audio else []
         inventory = take_inventory(recordings, batches, unfit, self.listing.reader.skipped)
         check_losses(inventory, self.dataset.max_excluded)
         return inventory

@@ -13,9 +13,16 @@ from safetensors.numpy import load as load_arrays
 from safetensors.numpy import save as save_arrays
 from sklearn.base import clone
 
+from voxtraits.config.text import RecognizerSettings
 from voxtraits.corpus.labels import LOW_HIGH
 from voxtraits.deploy.locations import located_options
-from voxtraits.deploy.manifest import FORMAT_VERSION, Manifest, PipelineEntry, TraitEntry
+from voxtraits.deploy.manifest import (
+    FORMAT_VERSION,
+    RECOGNIZER,
+    Manifest,
+    PipelineEntry,
+    TraitEntry,
+)
 from voxtraits.deploy.migration import from_version_1
 from voxtraits.deploy.trust import ESTIMATOR, dump_estimator, load_estimator, trusted_plugins
 from voxtraits.errors import InputError
@@ -45,6 +52,12 @@ class Bundle:
     manifest: Manifest
     models: dict[str, TraitModel]
     recipes: dict[str, Recipe]
+    recognizer: RecognizerSettings | None = None
+
+    @property
+    def hears(self) -> bool:
+        """Whether it needs audio."""
+        return not all(recipe.reads_text for recipe in self.recipes.values())
 
 
 def novelty(preparer: Preparer, x: np.ndarray) -> np.ndarray:
@@ -104,8 +117,11 @@ def load_bundle(
     try:
         manifest, arrays = _read(folder)
         known = built_ins() | trusted_plugins(folder, manifest, arrays, trust, plugins or {})
-        models = {t: _restore(t, entry, arrays, known) for t, entry in manifest.traits.items()}
-        options = located_options(manifest.recipes, folder, encoders or {})
+        models = {t: _restore(t, own, arrays, known) for t, own in manifest.traits.items()}
+        entry = manifest.text and manifest.text.recognizer
+        entries = manifest.recipes | ({RECOGNIZER: entry} if entry else {})
+        options = located_options(entries, folder, encoders or {})
+        recognizer = RecognizerSettings(**options[RECOGNIZER]) if entry else None
         recipes = {
             name: Recipe(known[r.kind], options[name]) for name, r in manifest.recipes.items()
         }
@@ -113,7 +129,7 @@ def load_bundle(
         raise
     except (OSError, ValueError, TypeError, KeyError, SafetensorError) as error:
         raise InputError(f"The model in {folder} is damaged ({error}). Copy it again.") from error
-    return Bundle(manifest, models, recipes)
+    return Bundle(manifest, models, recipes, recognizer)
 
 
 def _read(folder: Path) -> tuple[Manifest, dict[str, np.ndarray]]:

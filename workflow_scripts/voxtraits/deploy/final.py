@@ -1,16 +1,26 @@
 """From an evaluation to the saved model and its card."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from voxtraits.config.audio import Preprocess
+from voxtraits.config.text import RecognizerSettings
 from voxtraits.deploy.bundle import Bundle, TraitModel, answers, novelty, save_bundle
 from voxtraits.deploy.locations import nearby_files
-from voxtraits.deploy.manifest import Manifest, PipelineEntry, RecipeEntry, TraitEntry
+from voxtraits.deploy.manifest import (
+    RECOGNIZER,
+    Manifest,
+    PipelineEntry,
+    RecipeEntry,
+    TextEntry,
+    TraitEntry,
+)
 from voxtraits.deploy.trust import plugin_entry
 from voxtraits.errors import InputError
 from voxtraits.evaluation.bootstrap import Bootstrap
@@ -43,6 +53,8 @@ class Origin:
     names: dict[str, str]
     sample_rate: int
     preprocess: Preprocess
+    language: str | None
+    recognizer: RecognizerSettings | None
 
 
 @dataclass
@@ -57,23 +69,42 @@ class FinalModel:
     def save(self, folder: Path) -> None:
         self.bundle.manifest.plugins = {p.name: plugin_entry(p, folder) for p in self.plugins}
         for name, recipe in self.bundle.recipes.items():
-            self.bundle.manifest.recipes[name].nearby = nearby_files(recipe, folder)
+            self.bundle.manifest.recipes[name].nearby = nearby_files(recipe.files, folder)
+        text = self.bundle.manifest.text
+        if text and text.recognizer and os.path.isabs(model := text.recognizer.options["model"]):
+            text.recognizer.nearby = nearby_files({"model": Path(model)}, folder)
         save_bundle(folder, self.bundle, self.card)
 
 
-def kept_bandwidths(recordings: pd.DataFrame, sources: pd.DataFrame) -> pd.Series:
-    return recordings["bandwidth_hz"][recordings["recording"].isin(sources["recording"])]
+@dataclass
+class Inputs:
+    """Of the recordings that were kept: their `bandwidths`, and their transcripts' `words`."""
+
+    bandwidths: pd.Series
+    words: pd.Series
+
+    @classmethod
+    def of(
+        cls,
+        recordings: pd.DataFrame,
+        sources: pd.DataFrame,
+        transcripts: pd.DataFrame | None = None,
+    ) -> "Inputs":
+        table = recordings.set_index("recording").reindex(columns=["bandwidth_hz"])
+        table["words"] = np.nan if transcripts is None else transcripts.set_index("clip")["words"]
+        kept = table[table.index.isin(sources["recording"])]
+        return cls(kept["bandwidth_hz"].dropna(), kept["words"].dropna())
 
 
 def final_model(
     origin: Origin,
-    bandwidths: pd.Series,
+    inputs: Inputs,
     refit: Refit,
     recipes: Mapping[str, Recipe],
     labels: pd.DataFrame,
     findings: pd.DataFrame,
 ) -> FinalModel:
-    """`refit` chooses among the pipelines that work from audio, and `recipes` has their parts."""
+    """`refit` chooses among the pipelines that need no table, and `recipes` has their parts."""
     bootstrap = Bootstrap(refit.clips["speaker"], refit.settings.resamples, refit.settings.seed)
     # The honest score is that of choosing among the same pipelines, inside each outer fold.
     held_out = {
@@ -107,24 +138,40 @@ def final_model(
     entries = [own for model in models.values() for own in model.entry.members or [model.entry]]
     if both := kinds & {entry.model for entry in entries}:
         raise InputError(f"A model and a feature set are both called '{min(both)}'. Rename one.")
-    seconds = refit.clips["duration"].to_numpy()
     manifest = Manifest(
         dataset=origin.dataset,
         synthetic=origin.labelling == "synthetic",
         sample_rate=origin.sample_rate,
         preprocess=origin.preprocess,
-        seconds=(seconds.min(), seconds.max()),
-        short_seconds=np.quantile(seconds, USUAL[0], weights=seconds, method="inverted_cdf"),
-        usual_seconds=np.quantile(seconds, 0.5, weights=seconds, method="inverted_cdf"),
-        bandwidth_hz=bandwidths.clip(upper=origin.preprocess.max_hz).quantile(USUAL).tolist(),
+        **_usual_audio(refit.clips["duration"], inputs.bandwidths, origin.preprocess),
         recipes={name: _recipe_entry(recipe) for name, recipe in used.items()},
         traits={trait: model.entry for trait, model in models.items()},
+        text=_text_entry(origin, inputs) if any(own.reads_text for own in used.values()) else None,
     )
     needs = list(dict.fromkeys(plugin.name for plugin in plugins))
-    sets = {name: recipe.description for name, recipe in used.items()}
     tables = {"clips": refit.clips, "scores": scores, "findings": findings, "labels": labels}
-    card = model_card(manifest, origin.labelling, needs, sets, tables)
+    card = model_card(manifest, origin.labelling, needs, used, tables)
     return FinalModel(Bundle(manifest, models, used), plugins, card, pd.concat(own_scores))
+
+
+def _usual_audio(seconds: pd.Series, bandwidths: pd.Series, chain: Preprocess) -> dict[str, Any]:
+    if bandwidths.empty:
+        return {"seconds": (0, 0), "short_seconds": 0, "usual_seconds": 0, "bandwidth_hz": None}
+    short, usual = np.quantile(seconds, [USUAL[0], 0.5], weights=seconds, method="inverted_cdf")
+    return {
+        "seconds": (seconds.min(), seconds.max()),
+        "short_seconds": short,
+        "usual_seconds": usual,
+        "bandwidth_hz": bandwidths.clip(upper=chain.max_hz).quantile(USUAL).tolist(),
+    }
+
+
+def _text_entry(origin: Origin, inputs: Inputs) -> TextEntry:
+    entry = None
+    if origin.recognizer:
+        entry = RecipeEntry(kind=RECOGNIZER, options=origin.recognizer.model_dump(mode="json"))
+    fewest = inputs.words[inputs.words > 0].min()
+    return TextEntry(language=origin.language, fewest_words=fewest, recognizer=entry)
 
 
 def _saved_name(plugin: Plugin) -> str:

@@ -30,7 +30,7 @@ class Hearing:
         # A short file is scored and flagged, where training would have left it out.
         changes: dict[str, object] = {"min_remainder_seconds": 0}
         changes |= {"speech": self.speech, "voices": self.voices}
-        if not trained.speech:
+        if not trained.speech and manifest.seconds[1]:
             # Its training clips kept their pauses, but none was a pause alone.
             changes["max_pause_seconds"] = manifest.seconds[1]
         if (
@@ -39,6 +39,10 @@ class Hearing:
         ):
             changes["max_hz"] = manifest.bandwidth_hz[1]
         return trained.model_copy(update=changes)
+
+    def speech_of(self, store: AudioStore, recordings: Sequence[Recording], threads: int) -> Batch:
+        """The participants' speech, as transcripts are made from it."""
+        return Chain(store, self.settings, threads=threads, last_step="select").run(recordings)
 
     def clips(
         self, store: AudioStore, recordings: Sequence[Recording], threads: int

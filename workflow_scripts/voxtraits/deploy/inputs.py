@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from voxtraits.corpus.folder_reader import compile_pattern, pattern_depth
 from voxtraits.corpus.participants import with_turns
-from voxtraits.corpus.paths import Locator, find_audio, readable
+from voxtraits.corpus.paths import Locator, find_audio, find_files, readable
 from voxtraits.corpus.recordings import AUTO, Recording
 from voxtraits.errors import InputError
+from voxtraits.text.lines import SUFFIXES
 
 Audio = str | Path | Iterable[str | Path]
 
@@ -25,17 +26,20 @@ class Participant:
     def __post_init__(self) -> None:
         if self.channel is not None and not (isinstance(self.channel, int) and self.channel > 0):
             raise InputError(f"The channel is {self.channel!r}. Give its number, counted from 1.")
-        if self.label is not None and not self.turns:
-            raise InputError("The participant is a label in the turns. Name those too.")
         if str(self.turns).lower() == AUTO:
             self.turns = AUTO
 
 
-def list_inputs(audio: Audio, pattern: str | None, who: Participant) -> Iterator[Recording]:
-    """Each file is a conversation of its own, so that no other file can change its result."""
+def list_inputs(
+    audio: Audio, pattern: str | None, who: Participant, *, takes_text: bool
+) -> Iterator[Recording]:
+    """A speaker is by default the name of the file's folder.
+
+    Where it `takes_text`, a file may be a transcript, and so has no `path` of audio.
+    """
     files: list[Path] = []
     for path in map(Path, [audio] if isinstance(audio, str | Path) else audio):
-        files += [path / file for file in find_audio(path)] if path.is_dir() else [path]
+        files += [path / file for file in _find(path, takes_text)] if path.is_dir() else [path]
     if not files:
         raise InputError("There is no audio to score. Name files, or folders that hold some.")
     ending, locate = pattern or "{speaker}/*", Locator(Path())
@@ -47,11 +51,23 @@ def list_inputs(audio: Audio, pattern: str | None, who: Participant) -> Iterator
             raise InputError(f"The pattern '{pattern}' finds no {{speaker}} in {file}.")
         name, fields = readable(str(file)), match.groupdict() if match else {}
         recording = Recording(name, fields.get("speaker", ""), name, channel=who.channel)
+        recording.session = fields.get("session", "")
         if who.turns:
-            recording.session = fields.get("session", "")
             label = None if who.label is None else str(who.label)
             recording = with_turns(recording, who.turns, label, Path()).located(locate)
-        recording.path, recording.session = full, full
-        if not pattern:
-            recording.speaker = os.path.dirname(name) or "."
+        recording.path = "" if takes_text and name.lower().endswith(SUFFIXES) else full
         yield recording
+
+
+def by_itself(recording: Recording, *, by_folder: bool) -> Recording:
+    """Each file is a conversation of its own, so that no other file can change its result.
+
+    `by_folder`, two folders of one name are two speakers.
+    """
+    speaker = os.path.dirname(recording.file) or "." if by_folder else recording.speaker
+    return replace(recording, speaker=speaker, session=recording.id)
+
+
+def _find(folder: Path, takes_text: bool) -> list[str]:
+    texts = (file for file in find_files(folder) if file.lower().endswith(SUFFIXES))
+    return find_audio(folder) or (list(texts) if takes_text else [])

@@ -7,11 +7,10 @@ from typing import Any
 
 from voxtraits.deploy.manifest import RecipeEntry
 from voxtraits.errors import InputError, suggest
-from voxtraits.features.recipe import Recipe
 
 
-def nearby_files(recipe: Recipe, folder: Path) -> dict[str, str]:
-    return {key: os.path.relpath(path, folder.resolve()) for key, path in recipe.files.items()}
+def nearby_files(files: Mapping[str, Path], folder: Path) -> dict[str, str]:
+    return {key: os.path.relpath(path, folder.resolve()) for key, path in files.items()}
 
 
 def located_options(

@@ -10,6 +10,8 @@ from voxtraits.evaluation.readout import Readout
 
 # migration.py opens the earlier ones.
 FORMAT_VERSION = 2
+# Beside the encoders, its folder goes by this name.
+RECOGNIZER = "recognizer"
 
 
 class PipelineEntry(BaseModel):
@@ -60,9 +62,18 @@ class PluginEntry(BaseModel):
     code: str = ""
 
 
+class TextEntry(BaseModel):
+    """The training's transcripts had `fewest_words` or more. Any `recognizer` made them."""
+
+    language: str | None
+    fewest_words: int
+    recognizer: RecipeEntry | None
+
+
 class Manifest(BaseModel):
     """The training clips' lengths run over `seconds`. A tenth of their audio is in clips under
     `short_seconds`, and half in those under `usual_seconds`. `bandwidth_hz` is its usual range.
+    Without audio, the lengths are 0. A model that reads no words has no `text`.
     """
 
     dataset: str
@@ -76,3 +87,4 @@ class Manifest(BaseModel):
     recipes: dict[str, RecipeEntry]
     traits: dict[str, TraitEntry]
     plugins: dict[str, PluginEntry] = {}
+    text: TextEntry | None = None

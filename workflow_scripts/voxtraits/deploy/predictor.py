@@ -1,6 +1,5 @@
-"""Apply a saved model to new audio."""
+"""Apply a saved model to new audio or transcripts."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,13 +9,15 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from voxtraits.audio.store import AudioStore, Batch
+from voxtraits.audio.chain import grouped
+from voxtraits.audio.store import AudioStore
 from voxtraits.corpus.recordings import Recording
 from voxtraits.deploy.bundle import Bundle, answers, load_bundle, novelty
 from voxtraits.deploy.hearing import Hearing
-from voxtraits.deploy.inputs import Audio, Participant, list_inputs
+from voxtraits.deploy.inputs import Audio, Participant, by_itself, list_inputs
+from voxtraits.deploy.reading import Origins, Reading, listed_texts
+from voxtraits.deploy.samples import Samples, take_samples
 from voxtraits.errors import InputError, suggest
-from voxtraits.features.extract import extract_clips
 from voxtraits.parallel import count_cores
 
 FILES_AT_ONCE = 200
@@ -28,6 +29,7 @@ COLUMNS = [
 NOTES = {
     "odd_sound": "sounds unlike the training data",
     "odd_length": "length unlike the training data",
+    "odd_words": "fewer words than the training data",
     "odd_band": "narrower in bandwidth than the training data",
     "odd_turns": "has no turns, unlike the training data",
 }
@@ -51,6 +53,7 @@ def load_model(
 class Predictor:
     def __init__(self, bundle: Bundle) -> None:
         self.manifest, self.models, self.recipes = bundle.manifest, bundle.models, bundle.recipes
+        self._bundle = bundle
 
     def __repr__(self) -> str:
         traits = ", ".join(entry.name for entry in self.manifest.traits.values())
@@ -58,13 +61,15 @@ class Predictor:
 
     def predict(
         self,
-        audio: Audio,
+        audio: Audio | None = None,
         *,
         by: Literal["clip", "recording", "speaker"] = "recording",
         pattern: str | None = None,
         channel: int | None = None,
         turns: str | Path | None = None,
         participant: str | None = None,
+        transcripts: Origins = None,
+        language: str | None = None,
         speech: bool = True,
         voices: bool = True,
         threads: int | None = None,
@@ -72,36 +77,44 @@ class Predictor:
         """Score files or folders: a row for each trait and each clip, recording or speaker.
 
         A speaker is a file's folder, or the ``{speaker}`` of a pattern for the end of its path.
-        `channel`, `turns` and `participant` are as in a dataset, and `speech` and `voices` as under
-        its `preprocess`. A file without a score keeps its rows, with the reason in `note`.
+        `channel`, `turns`, `participant`, `transcripts` and `language` are as in a dataset, and
+        `speech` and `voices` as under its `preprocess`. `transcripts` may also be a DataFrame, or
+        texts by file. A model of the words alone needs no `audio`, or takes transcripts' files as
+        that. A file without a score keeps its rows, with the reason in `note`.
         """
         if by not in KEYS:
             raise InputError(f"There is no by='{by}'. {suggest(by, KEYS)}")
-        recordings = list(list_inputs(audio, pattern, Participant(channel, turns, participant)))
+        bundle, who = self._bundle, Participant(channel, turns, participant)
+        if participant is not None and not (turns or self.manifest.text):
+            raise InputError("The participant is a label in the turns. Name those too.")
+        if audio is None and bundle.hears:
+            raise InputError("This model needs audio. Name files, or folders that hold some.")
+        if audio is None:
+            named = listed_texts(transcripts)
+        else:
+            named = list(list_inputs(audio, pattern, who, takes_text=not bundle.hears))
+        reading = None
+        if self.manifest.text:
+            reading = Reading.of(bundle, named, transcripts, participant, language)
+        recordings = [by_itself(r, by_folder=audio is not None and not pattern) for r in named]
         hearing = Hearing(self.manifest, speech, voices, by == "speaker")
         tables, failures = [], []
-        for some in _batches(recordings, by_speaker=hearing.by_speaker):
-            batch, scored = self._score(hearing, some, count_cores(threads))
-            used, why = {p.recording for c in batch.clips for p in c.parts}, dict(batch.excluded)
-            tables += scored
-            failures += [(r.file, r.speaker, why[r.id]) for r in some if r.id not in used]
+        # A speaker's files may be joined, or share a transcript.
+        for some in _batches(recordings, by_speaker=hearing.by_speaker or bool(reading)):
+            with TemporaryDirectory() as folder, threadpool_limits(1):
+                store = AudioStore(Path(folder), self.manifest.sample_rate)
+                samples = take_samples(bundle, hearing, reading, store, some, count_cores(threads))
+            tables += [self._score(samples)] if samples.features else []
+            failures += [
+                (r.file, r.speaker, why) for r in some if (why := samples.failed.get(r.id))
+            ]
         table = self._pool(pd.concat(tables), KEYS[by]) if tables else pd.DataFrame()
         failed = pd.DataFrame(failures, columns=["file", "speaker", "note"])
         table = self._with_failed(table.reindex(columns=KEYS[by] + COLUMNS), failed)
         return table[KEYS[by] + COLUMNS].astype({"beats_chance": "boolean"})
 
-    def _score(
-        self, hearing: Hearing, recordings: list[Recording], threads: int
-    ) -> tuple[Batch, list[pd.DataFrame]]:
-        with TemporaryDirectory() as folder, threadpool_limits(1):
-            store = AudioStore(Path(folder), self.manifest.sample_rate)
-            batch, clips = hearing.clips(store, recordings, threads)
-            if not batch.clips:
-                return batch, []
-            features = {
-                name: extract_clips(recipe, store, batch, threads=threads, cached=False)
-                for name, recipe in self.recipes.items()
-            }
+    def _score(self, samples: Samples) -> pd.DataFrame:
+        clips, features = samples.clips, samples.features
         tables = []
         for trait, model in self.models.items():
             parts, preparer = [features[n] for n in model.entry.features], model.pipeline.preparer
@@ -117,8 +130,12 @@ class Predictor:
                 "odd_turns": np.isnan(x[:, is_share & (preparer.scale_ > 0)]).any(axis=1),
             }
             outputs = pd.DataFrame(model.pipeline.output(x)).add_prefix("output")
-            tables.append(clips.assign(trait=trait, **odd).join(outputs))
-        return batch, [pd.concat(tables).sort_index(kind="stable")]
+            reads = [self.recipes[name].reads_text for name in model.entry.features]
+            table = clips.assign(trait=trait, **odd).join(outputs)
+            table["transcript"] = table["transcript"] if all(reads) else np.nan
+            table["odd_words"] = table["odd_words"] if any(reads) else False
+            tables.append(table)
+        return pd.concat(tables).sort_index(kind="stable")
 
     def _with_failed(self, table: pd.DataFrame, failed: pd.DataFrame) -> pd.DataFrame:
         """A speaker who has a score from other files gets only a note of those without."""
@@ -138,15 +155,22 @@ class Predictor:
 
     def _pool(self, clips: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
         """Average the outputs by duration. A flag holds when it does for half of the audio."""
-        clips = clips.assign(seconds=clips["seconds"] * clips["share"])
+        clips = clips.reset_index(drop=True).assign(
+            seconds=lambda own: own["seconds"] * own["share"]
+        )
+        # Clips that are known only by one transcript are one observation.
+        sharing = clips.groupby([*keys, "trait", "transcript"], dropna=False)["share"].transform(
+            "size"
+        )
+        clips["share"] = clips["share"].where(clips["transcript"].isna(), 1 / sharing)
         values = clips.filter(regex="^(output|odd)").mul(clips["seconds"], axis=0)
-        groups = clips.assign(**values).groupby([*keys, "trait"], sort=False)
+        groups = clips.assign(**values).groupby([*keys, "trait"], sort=False, dropna=False)
         sums = groups[[*values, "seconds"]].sum(min_count=1)
         count = groups["share"].sum().clip(lower=1)
         pooled = sums.div(sums["seconds"], axis=0).assign(clips=count).reset_index()
         table = pd.concat(self._answer(rows) for _, rows in pooled.groupby("trait")).sort_index()
         notes = {"synthetic model": pd.Series(self.manifest.synthetic, table.index)}
-        notes |= {note: table[flag] >= 0.5 for flag, note in NOTES.items()}
+        notes |= {note: table[flag] >= 0.5 for flag, note in NOTES.items() if flag in table}
         return table.assign(
             note=["; ".join(note for note in notes if notes[note][row]) for row in table.index],
             beats_chance=[self.models[trait].entry.beats_chance for trait in table["trait"]],
@@ -167,9 +191,7 @@ class Predictor:
 
 def _batches(recordings: list[Recording], *, by_speaker: bool) -> Iterator[list[Recording]]:
     """So that the processed audio of only so many files is on the disk at once."""
-    groups = defaultdict(list)
-    for recording in recordings:
-        groups[recording.speaker if by_speaker else recording.id].append(recording)
+    groups = grouped(recordings, lambda own: own.speaker if by_speaker else own.id)
     batch: list[Recording] = []
     for own in groups.values():
         if len(batch) >= FILES_AT_ONCE:

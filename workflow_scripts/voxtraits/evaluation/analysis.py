@@ -7,6 +7,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from voxtraits.evaluation.audit import audit
+from voxtraits.evaluation.beyond_words import beyond_words_table
 from voxtraits.evaluation.bootstrap import Bootstrap
 from voxtraits.evaluation.confounds import Voice, confound_table, recording_properties
 from voxtraits.evaluation.covariates import Covariates
@@ -100,6 +101,20 @@ class Analysis:
 
     @property
     @_once
+    def beyond_words(self) -> pd.DataFrame:
+        """What the words and the sound predict alone, and what the sound adds."""
+        design = self._design
+        return beyond_words_table(
+            design.targets,
+            self._outcomes,
+            design.sets,
+            design.folds,
+            self._bootstrap,
+            design.settings,
+        )
+
+    @property
+    @_once
     def group_gaps(self) -> pd.DataFrame:
         """Differences in error and bias between the covariates' groups."""
         return gap_table(self._voices, self._covariates, self._bootstrap)
@@ -115,10 +130,10 @@ class Analysis:
     @_once
     def findings(self) -> pd.DataFrame:
         """Each claim, whether it holds, and its sentence."""
-        names = ["scores", "official", "comparisons"]
+        names = ["scores", "official", "comparisons", "beyond_words"]
         names += ["confounds", "group_gaps"] if self._design.settings.confounds else []
         tables = {name: getattr(self, name) for name in names} | {"labels": self.corpus.labels}
-        return findings_table(self.corpus.dataset.trait_names, tables)
+        return findings_table(self.corpus.dataset.trait_names, self._design.sources, tables)
 
     @property
     @_once

@@ -11,6 +11,7 @@ from voxtraits.features.base import worth_explaining
 from voxtraits.features.sets import recipe_of
 from voxtraits.features.table import Features, split
 from voxtraits.names import PipelineName
+from voxtraits.report.sources import Sources
 
 
 @dataclass
@@ -44,6 +45,11 @@ class Design:
         recipes = {part: recipe_of(self.corpus, part) for part in parts}
         declared = {part: recipe.declared if recipe else None for part, recipe in recipes.items()}
         return {part: parts[part] for part in worth_explaining(declared) or parts}
+
+    @property
+    def sources(self) -> Sources:
+        singles = (pair for name, own in self.sets.items() for pair in split(name, own).items())
+        return Sources({part: own.source for part, own in singles})
 
     def features_of(self, name: str, trait: str) -> Features:
         """With the copies that the trait trains on."""

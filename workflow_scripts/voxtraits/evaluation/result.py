@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from voxtraits.audio.copies import example
 from voxtraits.corpus.corpus import Corpus, require_corpus
 from voxtraits.deploy.bundle import check_destination
-from voxtraits.deploy.final import Origin, final_model, kept_bandwidths
+from voxtraits.deploy.final import Inputs, Origin, final_model
 from voxtraits.errors import InputError, suggest
 from voxtraits.evaluation.analysis import Analysis
 from voxtraits.evaluation.refit import Refit
@@ -21,7 +21,7 @@ from voxtraits.evaluation.selection import as_one
 from voxtraits.evaluation.target import make_targets
 from voxtraits.evaluation.transfer import Side, transfer_table
 from voxtraits.features.given import Given, gather_features
-from voxtraits.features.sets import audio_recipes
+from voxtraits.features.sets import own_recipes
 from voxtraits.names import SELECTED_PIPELINE, SPLIT_COLUMNS, listing
 from voxtraits.report.findings import summary
 
@@ -48,27 +48,36 @@ class Result(Analysis):
         return entries[name].draw(canvas, tables)[0]
 
     def save_model(self, folder: str | Path) -> None:
-        """Refit each trait's best pipeline that works from audio on all speakers, and save it."""
+        """Refit each trait's best pipeline that needs no table on all speakers, and save it."""
         check_destination(Path(folder))
         corpus, dataset, features = self.corpus, self.corpus.dataset, self._design.features
         used = dict.fromkeys(name.features for name in self._design.pipelines)
-        usable = {n: own for n in used if (own := audio_recipes(corpus, n, features[n]))}
+        usable = {n: own for n in used if (own := own_recipes(corpus, n, features[n]))}
         if not usable:
             raise InputError(
-                "A saved model computes its features from audio, and none of these are what a "
-                "feature set gives for this corpus's audio. Evaluate a frame from `extract` with "
-                "its name, values and columns unchanged. For your own features, write an Extractor."
+                "A saved model computes its features from audio or transcripts, and none of these "
+                "are what a feature set gives for this corpus. Evaluate a frame from `extract` "
+                "with its name, values and columns unchanged. For your own features, write an "
+                "Extractor."
             )
         if others := [name for name in used if name not in usable]:
-            message = f"The saved model cannot use {listing(others)}: it works from audio alone."
+            message = f"The saved model cannot use {listing(others)}: it takes no tables."
             warnings.warn(message, stacklevel=2)
-        rate, names = corpus.study.sample_rate, dataset.trait_names
-        origin = Origin(corpus.name, dataset.labelling, names, rate, dataset.preprocess)
         recipes = {part: recipe for own in usable.values() for part, recipe in own.items()}
+        has_words = any(recipe.reads_text for recipe in recipes.values())
+        origin = Origin(
+            dataset=corpus.name,
+            labelling=dataset.labelling,
+            names=dataset.trait_names,
+            sample_rate=corpus.study.sample_rate,
+            preprocess=dataset.preprocess,
+            language=dataset.language,
+            recognizer=corpus.recognizer if has_words else None,
+        )
         refit, heard = self._refit(list(usable), corpus.traits), corpus.inventory
-        bandwidths = kept_bandwidths(heard.properties, heard.parts)
+        inputs = Inputs.of(heard.properties, heard.parts, corpus.transcripts if has_words else None)
         with threadpool_limits(1):
-            model = final_model(origin, bandwidths, refit, recipes, corpus.labels, self.findings)
+            model = final_model(origin, inputs, refit, recipes, corpus.labels, self.findings)
         model.save(Path(folder))
 
     def transfer(self, corpus: Corpus, features: Given = None) -> pd.DataFrame:
@@ -143,6 +152,7 @@ class Result(Analysis):
             "copies": has_copies,
             "example": has_audio and has_copies,
             "weights": design.settings.stacks(design.pipelines),
+            "beyond_words": design.sources.has_both,
             "several_traits": len(design.targets) > 1,
             "published": self.corpus.dataset.published and "classes" in offers,
         }

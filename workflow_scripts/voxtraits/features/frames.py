@@ -12,7 +12,9 @@ from voxtraits.corpus.table_files import Header, Renames
 from voxtraits.errors import InputError
 from voxtraits.features.imported import by_recording, check_values, split_frame
 from voxtraits.features.leaks import unfit_rows
+from voxtraits.features.recipe import source_of
 from voxtraits.features.table import Features, by_clip
+from voxtraits.names import parts_of
 
 if TYPE_CHECKING:
     from voxtraits.corpus.corpus import Corpus
@@ -44,12 +46,13 @@ class GivenTable:
     is_by_clip: bool
     copies: dict[str, Features]
     blocks: list[int]
+    sources: list[str]
     is_extracted: bool = False
 
     @classmethod
     def read(cls, corpus: "Corpus", name: str, frame: pd.DataFrame) -> "GivenTable":
         label, dataset = Path(f"the feature table '{name}'"), corpus.dataset
-        is_extracted = NAME in frame.attrs
+        is_extracted, origin = NAME in frame.attrs, frame.attrs.get(NAME, name)
         frame, copied = _split_copies(_with_key(frame, label, dataset.columns))
         keys, values = split_frame(frame, label, dataset.columns)
         if values.columns.has_duplicates:
@@ -58,6 +61,7 @@ class GivenTable:
         fused = fused_parts(corpus, list(values))
         values = values[[column for part in fused.values() for column in part]] if fused else values
         blocks = [len(columns) for columns in fused.values()]
+        sources = [source_in(corpus, part) for part in fused or parts_of([origin])[:1]]
         copies = {
             method: Features(
                 pd.Index(rows["source"].astype(str)),
@@ -69,13 +73,14 @@ class GivenTable:
         recordings, ids = corpus.listing.recordings, pd.Index(keys.optional("clip"))
         cut_or_joined = set(corpus.inventory.parts["clip"]) - {r.id for r in recordings}
         if "clip" not in keys or not (is_extracted or cut_or_joined.intersection(ids)):
-            return cls(
-                by_recording(keys, values, recordings, dataset.traits), False, copies, blocks
-            )
+            values = by_recording(keys, values, recordings, dataset.traits)
+            return cls(values, False, copies, blocks, sources)
         check_values(label, values, dataset.traits)
         if ids.has_duplicates:
             raise InputError(f"{label} has two rows for '{ids[ids.duplicated()][0]}'. Keep one.")
-        return cls(values.loc[keys.lines].set_axis(ids), True, copies, blocks, is_extracted)
+        return cls(
+            values.loc[keys.lines].set_axis(ids), True, copies, blocks, sources, is_extracted
+        )
 
     def unfit(self, corpus: "Corpus", name: str) -> dict[str, str]:
         """The recordings that it rules out, each with the reason."""
@@ -97,7 +102,7 @@ class GivenTable:
         copies = {method: own.among(found.clips) for method, own in self.copies.items()}
         if not all(len(own.clips) for own in copies.values()):
             raise InputError("No copy's `source` is a clip of the corpus. Give the clips' ids.")
-        return replace(found, blocks=self.blocks, copies=copies)
+        return replace(found, blocks=self.blocks, copies=copies, sources=self.sources)
 
 
 def fused_parts(corpus: "Corpus", columns: list[str]) -> dict[str, list[str]]:
@@ -106,7 +111,7 @@ def fused_parts(corpus: "Corpus", columns: list[str]) -> dict[str, list[str]]:
     for column in columns:
         parts.setdefault(column.partition(":")[0] if ":" in column else "", []).append(column)
     known = {*corpus.dataset.feature_tables, *corpus.recipes}
-    if len(parts) > 1 and all(part in known or corpus.study.is_audio_set(part) for part in parts):
+    if len(parts) > 1 and all(part in known or corpus.study.is_feature_set(part) for part in parts):
         return parts
     return {}
 
@@ -136,3 +141,10 @@ def _split_copies(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.DataF
     methods = copies.get("augmentation", pd.Series("copies", copies.index))
     own = frame[~is_copy].drop(columns=COPY_COLUMNS, errors="ignore")
     return own, {str(method): rows for method, rows in copies.groupby(methods.to_numpy())}
+
+
+def source_in(corpus: "Corpus", part: str) -> str:
+    """What one of the corpus's single sets is made from."""
+    if part in corpus.recipes:
+        return corpus.recipes[part].declared.source
+    return source_of(corpus.study, corpus.dataset, part)

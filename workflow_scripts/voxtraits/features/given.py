@@ -19,7 +19,7 @@ Given: TypeAlias = pd.DataFrame | str | Sequence[pd.DataFrame | str] | Mapping[s
 
 
 def gather_features(corpus: Corpus, given: Given, cores: int) -> tuple[Corpus, dict[str, Features]]:
-    """The corpus without any clips that a table rules out, and each set's features by name."""
+    """The corpus without the clips that a table or the transcripts rule out, and each set."""
     sets = _by_name(corpus, given)
     tables = {name: _tables(corpus, name, value) for name, value in sets.items()}
     unfit: dict[str, str] = {}
@@ -29,6 +29,8 @@ def gather_features(corpus: Corpus, given: Given, cores: int) -> tuple[Corpus, d
     for part in parts_of(value for value in sets.values() if isinstance(value, str)):
         if part in corpus.dataset.feature_tables:
             unfit |= corpus.unfit_rows(part, corpus.feature_table(part))
+        elif corpus.study.is_text_set(part):
+            unfit |= corpus.given_transcripts.lacking
     corpus = corpus.without(unfit)
     features = {}
     for name, value in sets.items():
@@ -45,7 +47,9 @@ def gather_features(corpus: Corpus, given: Given, cores: int) -> tuple[Corpus, d
 
 def _by_name(corpus: Corpus, given: Given) -> dict[str, Any]:
     if given is None:
-        given = corpus.study.features_of(corpus.dataset, has_audio=corpus.listing.has_audio)
+        dataset, has_audio = corpus.dataset, corpus.listing.has_audio
+        has_any = has_audio or corpus.has_transcripts or dataset.feature_tables
+        given = corpus.study.features_of(dataset, has_audio=has_audio) if has_any else []
     if isinstance(given, Mapping):
         sets = dict(given)
     else:

@@ -7,12 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from voxtraits.config.audio import ENCODERS
 from voxtraits.errors import InputError
-from voxtraits.features.base import Extractor, TalkExtractor
+from voxtraits.features.base import Extractor, TalkExtractor, TextExtractor
 from voxtraits.fingerprint import code_stamp, content_hash, digest
+from voxtraits.names import SOUND, SPEECH, WORDS
 from voxtraits.plugins import FEATURE_SET, Plugin, find
 
 if TYPE_CHECKING:
+    from voxtraits.config.dataset import Dataset
     from voxtraits.config.study import Study
 
 
@@ -23,9 +26,10 @@ class Recipe:
 
     @classmethod
     def of(cls, study: "Study", name: str) -> "Recipe":
-        """The audio feature set that the study calls so."""
+        """The feature set that the study calls so."""
         if name in study.encoders:
-            recipe = cls(find("encoder", FEATURE_SET), study.encoders[name].model_dump())
+            encoder = study.encoders[name]
+            recipe = cls(find(ENCODERS[encoder.reads], FEATURE_SET), encoder.options)
         elif name == "trillsson" and not study.trillsson:
             raise InputError("The trillsson feature set needs 'trillsson: FOLDER', its SavedModel.")
         elif name == "trillsson":
@@ -47,6 +51,10 @@ class Recipe:
     @property
     def measures_talk(self) -> bool:
         return issubclass(self.declared, TalkExtractor)
+
+    @property
+    def reads_text(self) -> bool:
+        return issubclass(self.declared, TextExtractor)
 
     @property
     def files(self) -> dict[str, Path]:
@@ -93,6 +101,17 @@ class Recipe:
                     f"The option '{key}' of the feature set '{self.plugin.name}' cannot be stored. "
                     "Give Python's own numbers, text, lists, or dicts whose keys are text."
                 )
+
+
+def source_of(study: "Study", dataset: "Dataset", part: str) -> str:
+    """What a single feature set is made from. A table is of the sound, unless its name or the
+    dataset says otherwise."""
+    if part in dataset.word_tables or study.is_text_set(part):
+        return WORDS
+    if part in study.encoders or part == "trillsson":
+        return SPEECH
+    is_own = part in dataset.feature_tables or not study.is_feature_set(part)
+    return SOUND if is_own else Recipe.of(study, part).declared.source
 
 
 def _is_plain(value: Any) -> bool:

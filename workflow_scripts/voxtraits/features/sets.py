@@ -3,6 +3,7 @@
 import inspect
 from copy import deepcopy
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ from voxtraits.audio.copies import Copies
 from voxtraits.config.checks import check_features
 from voxtraits.corpus.corpus import Corpus, require_corpus
 from voxtraits.errors import InputError
-from voxtraits.features.extract import extract_clips
-from voxtraits.features.frames import to_frame
+from voxtraits.features.extract import extract_clips, extract_texts
+from voxtraits.features.frames import source_in, to_frame
 from voxtraits.features.recipe import Recipe
 from voxtraits.features.table import Features, by_clip, fuse
 from voxtraits.names import FeatureName, slug
 from voxtraits.parallel import count_cores
 from voxtraits.plugins import FEATURE_SET, Plugin
+from voxtraits.text.passages import clip_passages
 
 
 def extract(
@@ -45,23 +47,29 @@ def named_features(corpus: Corpus, name: str, cores: int) -> Features:
     parts, study = FeatureName.parse(name).parts, corpus.study
     check_features(study, [name], list(corpus.dataset.feature_tables), corpus.recipes).raise_any()
     methods = [m for trait in corpus.traits or [""] for m in study.methods_of(name, trait)]
-    return fuse({part: _part(corpus, part, list(dict.fromkeys(methods)), cores) for part in parts})
+    found = {part: _part(corpus, part, list(dict.fromkeys(methods)), cores) for part in parts}
+    # A table or the transcripts may lack some clips.
+    clips = reduce(pd.Index.intersection, (own.clips for own in found.values()))
+    return fuse({k: _among(own, clips, source_in(corpus, k)) for k, own in found.items()})
 
 
 def recipe_of(corpus: Corpus, part: str) -> Recipe | None:
-    """None for a feature set that cannot be computed from the corpus's audio."""
-    if part in corpus.dataset.feature_tables or not corpus.listing.has_audio:
+    """None for a feature set that cannot be computed from the corpus's audio or transcripts."""
+    has_input = corpus.listing.has_audio or corpus.study.is_text_set(part)
+    if part in corpus.dataset.feature_tables or not has_input:
         return None
     if part in corpus.recipes:
         return corpus.recipes[part]
-    return Recipe.of(corpus.study, part).pinned() if corpus.study.is_audio_set(part) else None
+    return Recipe.of(corpus.study, part).pinned() if corpus.study.is_feature_set(part) else None
 
 
-def audio_recipes(corpus: Corpus, name: str, features: Features) -> dict[str, Recipe]:
-    """The recipes that give these very features from audio, by part. Nothing if there are none."""
+def own_recipes(corpus: Corpus, name: str, features: Features) -> dict[str, Recipe]:
+    """The recipes that give these very features, by part. Nothing if there are none."""
     recipes = {}
     for part in FeatureName.parse(name).parts:
         if (recipe := recipe_of(corpus, part)) is None:
+            return {}
+        if recipe.reads_text and not corpus.has_transcripts:
             return {}
         recipes[part] = recipe
     fresh = fuse({k: _extract(corpus, recipe, corpus.cores) for k, recipe in recipes.items()})
@@ -79,7 +87,7 @@ def _add_recipe(corpus: Corpus, extractor: Any, options: dict[str, Any]) -> str:
             "keywords, as in extract(corpus, Rhythm, window_seconds=0.05)."
         )
     stem = slug(extractor.__name__)
-    if corpus.study.is_audio_set(stem) or stem in corpus.dataset.feature_tables:
+    if corpus.study.is_feature_set(stem) or stem in corpus.dataset.feature_tables:
         stem = f"own_{stem}"
     recipe = Recipe(Plugin.of(stem, extractor), deepcopy(options))
     recipe.check_arguments("extract")
@@ -90,6 +98,13 @@ def _add_recipe(corpus: Corpus, extractor: Any, options: dict[str, Any]) -> str:
         name = f"{stem}_{number}"
     corpus.recipes[name] = Recipe(Plugin.of(name, extractor), pinned)
     return name
+
+
+def _among(features: Features, clips: pd.Index, source: str) -> Features:
+    if len(clips) < len(features.clips):
+        copies = {method: own.among(clips) for method, own in features.copies.items()}
+        features = replace(features.among(clips), copies=copies)
+    return replace(features, sources=[source])
 
 
 def _part(corpus: Corpus, part: str, methods: list[str], cores: int) -> Features:
@@ -111,6 +126,13 @@ def _part(corpus: Corpus, part: str, methods: list[str], cores: int) -> Features
 
 
 def _extract(corpus: Corpus, recipe: Recipe, cores: int, copies: Copies | None = None) -> Features:
+    if recipe.reads_text:
+        parts = corpus.inventory.parts
+        passages = clip_passages(corpus.transcripts, parts[["clip", "recording"]].to_numpy())
+        cache = corpus.store if recipe.plugin.is_built_in else None
+        with threadpool_limits(1):
+            vectors = extract_texts(recipe, cache, list(passages.values()), cores)
+        return Features(pd.Index(list(passages), dtype=str), vectors.names, vectors.x)
     batch, ids = corpus.audio(cores, decoded=recipe.measures_talk), corpus.inventory.parts["clip"]
     by_id, kept = {clip.id: clip for clip in batch.clips}, pd.Index(ids.unique())
     batch = replace(batch, clips=[by_id[name] for name in kept])

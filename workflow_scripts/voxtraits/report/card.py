@@ -6,6 +6,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader
 
 from voxtraits.deploy.manifest import Manifest, TraitEntry
+from voxtraits.features.recipe import Recipe
 from voxtraits.report.findings import summary
 from voxtraits.report.tables import escape_markdown, headline_table, to_markdown
 
@@ -14,10 +15,10 @@ def model_card(
     manifest: Manifest,
     labelling: str | None,
     plugins: list[str],
-    feature_sets: Mapping[str, str],
+    recipes: Mapping[str, Recipe],
     tables: Mapping[str, pd.DataFrame],
 ) -> str:
-    """`feature_sets` has each one's description. The table ``scores`` is that of the model."""
+    """The table ``scores`` is that of the model."""
     names = {trait: entry.name for trait, entry in manifest.traits.items()}
     rules = tables["labels"].set_index("trait")["rule"]
     pipelines = pd.DataFrame(
@@ -34,7 +35,8 @@ def model_card(
         labelling=labelling,
         clips=tables["clips"],
         plugins=plugins,
-        feature_sets=feature_sets,
+        feature_sets={name: recipe.description for name, recipe in recipes.items()},
+        hears=not all(recipe.reads_text for recipe in recipes.values()),
         findings=summary(tables["findings"]),
         scores=to_markdown(headline_table(tables["scores"], names).drop(columns="p (Holm)")),
         pipelines=to_markdown(pipelines),

@@ -12,7 +12,8 @@ import pandas as pd
 
 from voxtraits.evaluation.inference import ALPHA, POWER, detectable
 from voxtraits.evaluation.scoring import comparison_families
-from voxtraits.names import SELECTED
+from voxtraits.names import SELECTED, listing
+from voxtraits.report.sources import Sources
 from voxtraits.report.wording import mention, number
 
 EVIDENCE = ["estimate", "low", "high", "p_value", "p_adjusted"]
@@ -96,11 +97,13 @@ class Test:
 
 def findings_table(
     names: Mapping[str, str],
+    sources: Sources,
     tables: Mapping[str, pd.DataFrame],
     transfers: Sequence[pd.DataFrame] = (),
 ) -> pd.DataFrame:
     """`names` has the traits as the user typed them. `tables` needs ``scores`` and ``labels``, and
-    may have ``official``, ``confounds``, ``group_gaps`` and ``comparisons``."""
+    may have ``official``, ``confounds``, ``beyond_words``, ``group_gaps`` and ``comparisons``.
+    """
 
     def tests(table: pd.DataFrame, family: Any = None) -> Iterator[Test]:
         groups = table.groupby([0] * len(table) if family is None else family)["p_value"]
@@ -109,11 +112,12 @@ def findings_table(
 
     scores = tables["scores"]
     headlines = scores[(scores["model"] == SELECTED) & scores["headline"]]
-    rows = [_predicts(test, tables) for test in tests(headlines)]
+    rows = [_predicts(test, sources, tables) for test in tests(headlines)]
+    if (sides := tables.get("beyond_words")) is not None:
+        rows += [_beyond_words(test, sources) for test in tests(sides[sides["check"] == "gain"])]
     if (checks := tables.get("confounds")) is not None:
-        rows += [
-            _beyond(test, checks, headlines) for test in tests(checks[checks["check"] == "gain"])
-        ]
+        gains = tests(checks[checks["check"] == "gain"])
+        rows += [_beyond_covariates(test, sources, checks, headlines) for test in gains]
         rows += map(_recording, tests(checks[checks["check"].isin(RECORDING_CHECKS)], "check"))
     if (gaps := tables.get("group_gaps")) is not None:
         rows += map(_group_gap, tests(gaps, gaps["metric"] == "bias"))
@@ -128,18 +132,18 @@ def findings_table(
 
 def summary(findings: pd.DataFrame) -> list[str]:
     """A paragraph for each trait: its main claims, and any confound or gap that was found."""
-    main = findings["claim"].isin(["predicts", "beyond_covariates", "transfer"])
+    main = findings["claim"].isin(["predicts", "beyond_words", "beyond_covariates", "transfer"])
     worrying = findings["claim"].isin(["recording_confound", "group_gap"]) & findings["holds"]
     sentences = findings[main | worrying].groupby("trait", sort=False)["sentence"]
     return sentences.agg(" ".join).tolist()
 
 
-def _predicts(test: Test, tables: Mapping[str, pd.DataFrame]) -> Finding:
+def _predicts(test: Test, sources: Sources, tables: Mapping[str, pd.DataFrame]) -> Finding:
     def own(name: str) -> list[dict[str, Any]]:
         rows = tables[name].to_dict("records") if name in tables else []
         return [row for row in rows if row["trait"] == test.row["trait"]]
 
-    sentence = test.verdict(f"the voice predicts {test.name} better than chance")
+    sentence = test.verdict(f"{sources.do('predict')} {test.name} better than chance")
     if test.row["one_class"] and test.row["metric"] == "uar":
         sentence += " The model gives everyone one class."
     for row in own("official"):
@@ -159,10 +163,23 @@ def _predicts(test: Test, tables: Mapping[str, pd.DataFrame]) -> Finding:
     return test.finding("predicts", sentence)
 
 
-def _beyond(test: Test, checks: pd.DataFrame, headlines: pd.DataFrame) -> Finding:
+def _beyond_words(test: Test, sources: Sources) -> Finding:
+    statement = f"the sound improves on the words' prediction of {test.name}"
+    sentence = test.verdict(statement)
+    if hearing := sources.hearing_words:
+        sentence += (
+            " The sound's features include those of an encoder that hears words "
+            f"({listing(hearing)}), so a gain may still lie in what is said."
+        )
+    return test.finding("beyond_words", sentence)
+
+
+def _beyond_covariates(
+    test: Test, sources: Sources, checks: pd.DataFrame, headlines: pd.DataFrame
+) -> Finding:
     row = test.row
     alone = checks[(checks["trait"] == row["trait"]) & (checks["check"] == "covariates")]
-    statement = f"the voice adds to the covariates ({row['group']}) for {test.name}"
+    statement = f"{sources.do('add')} to the covariates ({row['group']}) for {test.name}"
     sentence = test.verdict(statement)
     if pd.isna(row["estimate"]):
         sentence = (

@@ -10,11 +10,13 @@ from voxtraits.audio.samples import SPEECH_DB
 from voxtraits.audio.talk import MAX_OTHERS_SHARE, OTHER_CHANNELS
 from voxtraits.config.dataset import Dataset
 from voxtraits.config.learning import Evaluation
+from voxtraits.config.text import RECOGNITION, RecognizerSettings
 from voxtraits.corpus.recordings import AUTO
 from voxtraits.evaluation.covariates import Covariates
 from voxtraits.features.recipe import Recipe
 from voxtraits.names import LINK_COLUMN, listing, parts_of
 from voxtraits.report import procedure
+from voxtraits.report.sources import Sources
 
 
 @dataclass
@@ -28,16 +30,21 @@ class Methods:
     features: list[str]
     models: list[str]
     citations: list[str]
+    sources: Sources
+    has_audio: bool
+    recognizer: RecognizerSettings | None = None
 
     def text(self, recipes: Mapping[str, Recipe], tables: Mapping[str, pd.DataFrame]) -> list[str]:
-        """Its paragraphs. `recipes` has the pinned recipe of each audio feature set."""
-        paragraphs = [[*self._audio(tables["turns"]), *self._features(recipes)]]
+        """Its paragraphs. `recipes` has the pinned recipe of each set that is no table."""
+        paragraphs = [
+            [*self._audio(tables["turns"]), *self._words(tables), *self._features(recipes)]
+        ]
         if self.dataset.traits:
             labels, settings = tables["labels"], self.evaluation
             paragraphs += [
                 list(self._labels(labels)),
                 list(procedure.training(settings, self.models, tables)),
-                list(procedure.statistics(settings, tables)),
+                list(procedure.statistics(settings, self.sources, tables)),
             ]
             if LINK_COLUMN in (clips := tables["clips"]):
                 linked = clips["speaker"][clips[LINK_COLUMN].notna()].nunique()
@@ -47,7 +54,9 @@ class Methods:
                 )
             if settings.confounds:
                 covariates = Covariates.of_dataset(tables["clips"], self.dataset)
-                paragraphs.append(list(procedure.confounds(covariates, bool(self._extracted))))
+                paragraphs.append(
+                    list(procedure.confounds(covariates, self.sources, self.has_audio))
+                )
         return [" ".join(sentences) for sentences in paragraphs if sentences]
 
     def references(
@@ -61,8 +70,9 @@ class Methods:
             citations.PEDREGOSA_2011: True,
             citations.LAMPE_2023: dataset.traits and (tables["labels"]["headline"] == "uar").any(),
             citations.MOHAMMADI_2012: dataset.traits and dataset.labels == "rater_majority",
-            citations.SAINBURG_2020: self._extracted and dataset.preprocess.denoise,
-            citations.PLAQUET_2023: self._extracted and self.dataset.detects_speech,
+            citations.SAINBURG_2020: self.has_audio and dataset.preprocess.denoise,
+            citations.PLAQUET_2023: self.recognizer or (self.has_audio and dataset.detects_speech),
+            citations.RADFORD_2022: self.recognizer,
             citations.FAYET_2017: dataset.anomaly,
             citations.ZAFERANI_2021: self._is_augmented,
         }
@@ -83,7 +93,7 @@ class Methods:
         return any("@" in name for name in self.features)
 
     def _audio(self, turns: pd.DataFrame) -> Iterator[str]:
-        if not self._extracted:
+        if not self.has_audio:
             return
         settings = self.dataset.preprocess
         low, high = settings.concatenate or (0, 0)
@@ -122,6 +132,27 @@ class Methods:
                 "Where nothing named the participant, recordings were excluded if a second voice "
                 f"held {MAX_OTHERS_SHARE:.1%} of the speech or more."
             )
+
+    def _words(self, tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+        if "transcripts" not in tables:
+            return
+        if recognizer := self.recognizer:
+            given, language = (
+                (tables["transcripts"]["source"] != RECOGNITION).sum(),
+                self.dataset.language,
+            )
+            told = f"set to {language}" if language else "detected once for each recording"
+            yield (
+                f"The participant's detected speech was transcribed by {recognizer.model} "
+                f"(revision {str(recognizer.revision)[:7]}; Radford et al. 2022) with 8-bit "
+                f"weights and greedy decoding, and the language was {told}."
+            )
+            if given:
+                yield f"For {given} recordings, a given transcript took the place of that."
+        yield (
+            "Of a transcript, only the participant's words were used, without remarks in brackets. "
+            "One that spanned several clips was a single training row."
+        )
 
     def _features(self, recipes: Mapping[str, Recipe]) -> Iterator[str]:
         described = (

@@ -22,7 +22,7 @@ from voxtraits.report.wording import number, title
 # The libraries that the page names. provenance.json has them all.
 SOFTWARE = (
     *("voxtraits", "numpy", "scikit-learn", "av", "noisereduce", "onnxruntime", "opensmile"),
-    *("praat-parselmouth", "torch", "transformers"),
+    *("praat-parselmouth", "ctranslate2", "torch", "transformers"),
 )
 
 

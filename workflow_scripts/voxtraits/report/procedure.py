@@ -11,6 +11,7 @@ from voxtraits.evaluation.sign_flips import DRAWS, MAX_CLIPS, PENALTIES, SHARE
 from voxtraits.evaluation.splits import TEST
 from voxtraits.evaluation.stacking import GROUPS
 from voxtraits.names import listing
+from voxtraits.report.sources import Sources
 
 
 def training(
@@ -62,7 +63,9 @@ def training(
         )
 
 
-def statistics(settings: Evaluation, tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+def statistics(
+    settings: Evaluation, sources: Sources, tables: Mapping[str, pd.DataFrame]
+) -> Iterator[str]:
     has_folds = tables["folds"].groupby(["repeat", "fold"]).ngroups > 1
     if (tables["labels"]["headline"] == "speaker_pearson").any():
         yield "Where scores were by speaker, r was computed on speakers' mean predictions."
@@ -80,7 +83,7 @@ def statistics(settings: Evaluation, tables: Mapping[str, pd.DataFrame]) -> Iter
     )
     if settings.tests_everyone:
         yield (
-            "Whether the voice predicts a trait was tested twice, with Bonferroni weights of "
+            f"Whether {sources.do('predict')} a trait was tested twice, with Bonferroni weights of "
             f"{SHARE:g} and {1 - SHARE:.1g}. The first test flipped the sign of each speaker's "
             f"residuals {DRAWS} times, refitted RBF kernel ridge on up to {MAX_CLIPS} clips, and "
             "took the largest standardised statistic over the feature sets and the penalties "
@@ -89,20 +92,26 @@ def statistics(settings: Evaluation, tables: Mapping[str, pd.DataFrame]) -> Iter
         )
     else:
         yield "Claims rested on the selected pipeline's predictions for the test speakers alone."
+    if sources.has_both:
+        yield (
+            "For what the sound adds to the words, a pipeline was selected among those of each "
+            "alone. The sound's held-out predictions had to correlate with the trait both by "
+            "themselves and with the words' predictions removed by least squares."
+        )
     yield (
         "Tests against chance were one-sided, and others two-sided. P-values were adjusted within "
         "each kind of claim (Holm 1979)."
     )
 
 
-def confounds(covariates: Covariates, has_audio: bool) -> Iterator[str]:
+def confounds(covariates: Covariates, sources: Sources, has_audio: bool) -> Iterator[str]:
     if covariates.names:
         yield f"The covariates were {'; '.join(map(covariates.describe, covariates.names))}."
         yield (
-            "What the voice adds was tested in the same way, on the clips that had all covariates, "
-            "after removing those by least squares: categories as indicators and curves as cubic "
-            "splines, crossed as far as the speakers allowed. Groups were compared in error "
-            "and in bias."
+            f"What {sources.do('add')} to them was tested as the prediction itself was, on the "
+            "clips that had all covariates, after removing those by least squares: categories as "
+            "indicators and curves as cubic splines, crossed as far as the speakers allowed. "
+            "Groups were compared in error and in bias."
         )
     if has_audio:
         yield (

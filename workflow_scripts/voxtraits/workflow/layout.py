@@ -26,6 +26,7 @@ EXCLUDED = "results/{dataset}/excluded.csv"
 RECORDINGS = "results/{dataset}/recordings.csv"
 TURNS = "results/{dataset}/turns.csv"
 SPEECH = "results/{dataset}/speech.csv"
+TRANSCRIPTS = "results/{dataset}/transcripts.csv"
 CLIPS = "results/{dataset}/clips.csv"
 TARGETS = "results/{dataset}/targets.csv"
 LABELS = "results/{dataset}/labels.csv"
@@ -38,6 +39,7 @@ INNER_SCORES = "results/{dataset}/inner_scores.csv"
 WEIGHTS = "results/{dataset}/weights.csv"
 COMPARISONS = "results/{dataset}/comparisons.csv"
 CONFOUNDS = "results/{dataset}/confounds.csv"
+BEYOND_WORDS = "results/{dataset}/beyond_words.csv"
 GROUP_GAPS = "results/{dataset}/group_gaps.csv"
 OFFICIAL = "results/{dataset}/official.csv"
 RELIABILITY = "results/{dataset}/reliability.csv"
@@ -65,6 +67,8 @@ SIGN_FLIPS = "results/{dataset}/work/sign_flips.csv"
 RATINGS = "results/{dataset}/work/ratings.csv"
 PINS = "results/work/extractors/{part}.json"
 DETECTOR = "results/work/detector.json"
+RECOGNIZER = "results/work/recognizer.json"
+RECOGNIZED = "results/{dataset}/work/recognized/{shard}.json"
 SHARD = "results/{dataset}/work/shards/{kind}/{part}/{shard}.npz"
 IMPORTED = "results/{dataset}/work/imported/{part}.npz"
 ARRAY = "results/{dataset}/work/features/{part}.npz"
@@ -115,6 +119,7 @@ TABLES = {
     "recordings": RECORDINGS,
     "turns": TURNS,
     "speech": SPEECH,
+    "transcripts": TRANSCRIPTS,
     "clips": CLIPS,
     "targets": TARGETS,
     "labels": LABELS,
@@ -124,6 +129,7 @@ TABLES = {
     "weights": WEIGHTS,
     "comparisons": COMPARISONS,
     "confounds": CONFOUNDS,
+    "beyond_words": BEYOND_WORDS,
     "group_gaps": GROUP_GAPS,
     "official": OFFICIAL,
     "reliability": RELIABILITY,
@@ -144,7 +150,8 @@ FINAL = (
     *(CLIPS, LABELS, FOLDS, FEATURE_TABLE, PREDICTIONS, SEARCH, SCORES, INNER_SCORES),
     *(COMPARISONS, CONFOUNDS, FINDINGS, PUBLISHED, AUDIT, EXPLANATION, TRANSFER, ANOMALY),
     *(TARGETS, GROUP_GAPS, OFFICIAL, RELIABILITY, TRAIT_MATRIX, LEARNING_CURVE),
-    *(MANUSCRIPT, MODEL, MODEL_SCORES, FIGURE, TURNS, SPEECH, WEIGHTS),
+    *(MANUSCRIPT, MODEL, MODEL_SCORES, FIGURE, TURNS, SPEECH, WEIGHTS, TRANSCRIPTS),
+    BEYOND_WORDS,
 )
 
 

@@ -7,6 +7,7 @@ from voxtraits.anomaly.draws import SELECTION_MAX_FEATURES
 from voxtraits.errors import Problems
 from voxtraits.names import RATING_FEATURES, SELECTED_PIPELINE, FeatureName, PipelineName, parts_of
 from voxtraits.report.catalogue import Entry, catalogue
+from voxtraits.text.given import check_lacking
 from voxtraits.workflow import layout
 from voxtraits.workflow.plan import Plan, shared_pipelines, shared_traits
 
@@ -32,6 +33,17 @@ class Files:
     def batches(self) -> list[str]:
         return [self.batch(shard) for shard in range(self.plan.shards) if self.plan.has_audio]
 
+    def selected_speech(self, shard: object) -> str:
+        return self.at(layout.BATCH, step="select", shard=shard)
+
+    def for_transcripts(self) -> list[str]:
+        shards = range(self.plan.shards if self.plan.has_audio else 0)
+        recognized = layout.each(self.at(layout.RECOGNIZED), shard=shards)
+        return [*map(self.selected_speech, shards), *(recognized if self.plan.recognizes else [])]
+
+    def recognizer(self) -> list[str]:
+        return [layout.RECOGNIZER] if self.plan.recognizes else []
+
     def detector(self) -> list[str]:
         return [layout.DETECTOR] if self.plan.dataset.detects_speech else []
 
@@ -42,13 +54,15 @@ class Files:
         """Which rule extracts it."""
         if "@" in part:
             return "copies"
+        if part in self.plan.text_sets:
+            return "words"
         return "embeddings" if self.plan.declared(part).pretrained else "features"
 
     def shards(self, part: str) -> list[str]:
         if part in self.plan.dataset.feature_tables:
             return [self.at(layout.IMPORTED, part=part)]
         pattern = self.at(layout.SHARD, kind=self.kind(part), part=part)
-        return layout.each(pattern, shard=range(self.plan.shards))
+        return layout.each(pattern, shard=range(self.plan.shards_of(part)))
 
     def pins(self, feature_sets: Iterable[str]) -> list[str]:
         """Only pretrained extractors have something to fetch."""
@@ -115,11 +129,13 @@ class Files:
         plan, evaluation = self.plan, self.plan.study.evaluation
         names = ["sources", "excluded", "recordings", "turns", "speech"]
         names += ["clips", "targets", "labels"]
+        names += ["transcripts"] if plan.text_sets else []
         if plan.traits:
             names += ["folds", "selected", "scores", "inner_scores", "comparisons", "findings"]
             names += ["reliability", "learning_curve"]
             optional = {
                 "weights": plan.stacks,
+                "beyond_words": plan.sources.has_both,
                 "confounds": evaluation.confounds,
                 "group_gaps": evaluation.confounds,
                 "official": evaluation.protocol == "given",
@@ -153,7 +169,7 @@ class Files:
         return [entry for entry in catalogue().values() if entry.needs <= available]
 
     def has_model(self) -> bool:
-        return bool(self.plan.traits and self.plan.has_audio and self.plan.audio_pipelines)
+        return bool(self.plan.traits and self.plan.portable_pipelines)
 
     def sign_flips(self) -> list[str]:
         return [self.at(layout.SIGN_FLIPS)] if self.plan.study.evaluation.tests_everyone else []
@@ -161,18 +177,20 @@ class Files:
     def evidence(self) -> list[str]:
         """The names of the tables that the findings are drawn from."""
         names = ("scores", "labels", "official", "comparisons", "confounds", "group_gaps")
-        return [name for name in names if name in self.tables()]
+        return [name for name in (*names, "beyond_words") if name in self.tables()]
 
     def for_findings(self) -> list[str]:
         tables = [self.at(layout.TABLES[name]) for name in self.evidence()]
         return [*tables, *layout.each(self.at(layout.TRANSFER), other=self.plan.transfers)]
 
     def for_model(self) -> list[str]:
-        pipelines = self.plan.audio_pipelines
+        pipelines = self.plan.portable_pipelines
         features = [name.features for name in pipelines]
         return [
             *self.arrays(features, self.plan.traits),
             *self.pins(features),
+            *self.recognizer(),
+            *([self.at(layout.TRANSCRIPTS)] if self.plan.text_sets else []),
             *self.outcomes(pipelines),
         ]
 
@@ -196,6 +214,7 @@ class Files:
             *layout.each(self.at(layout.TRANSFER), other=self.plan.transfers),
             *(self.at(layout.FIGURE, figure=e.name, suffix="png") for e in self.figures()),
             *self.pins(self.plan.features),
+            *self.recognizer(),
         ]
 
     def wanted(self) -> Iterator[str]:
@@ -248,7 +267,9 @@ def all_files(plans: Mapping[str, Plan]) -> list[str]:
 
 
 def check_inputs(plans: Mapping[str, Plan]) -> None:
-    """A run must not write over what it reads."""
+    """Stop where transcripts cannot be read, or where a run would write over what it reads."""
+    for plan in plans.values():
+        check_lacking(plan.transcripts, len(plan.recordings), plan.dataset.max_excluded)
     results = Path(layout.RESULTS).resolve()
     read = {path.resolve() for plan in plans.values() for path in plan.input_tables}
     if inside := {path for path in read if path.is_relative_to(results)}:

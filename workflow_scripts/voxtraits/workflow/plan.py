@@ -11,10 +11,10 @@ from voxtraits.config.study import Study
 from voxtraits.corpus.listing import Listing, check_paths, list_recordings, open_reader
 from voxtraits.corpus.recordings import Recording, count_shards
 from voxtraits.corpus.tables import Table
-from voxtraits.errors import Problems
+from voxtraits.errors import InputError, Problems
 from voxtraits.evaluation.learner import Learner
 from voxtraits.features.base import Extractor, worth_explaining
-from voxtraits.features.recipe import Recipe
+from voxtraits.features.recipe import Recipe, source_of
 from voxtraits.names import (
     RATING_FEATURES,
     STACK_PIPELINE,
@@ -24,6 +24,8 @@ from voxtraits.names import (
     slug,
 )
 from voxtraits.plugins import MODEL, READER, Plugin, find
+from voxtraits.report.sources import Sources
+from voxtraits.text.given import NO_TRANSCRIPTS, Transcripts, given_transcripts, has_transcripts
 from voxtraits.workflow import layout
 
 DEMO_UTTERANCES, DEMO_SHARDS = 6, 2
@@ -115,6 +117,25 @@ class Plan:
         return self.study.tables_of(self.dataset, has_audio=self.has_audio)
 
     @cached_property
+    def text_sets(self) -> list[str]:
+        return self.study.text_sets_of(self.dataset, has_audio=self.has_audio)
+
+    @property
+    def recognizes(self) -> bool:
+        return bool(self.text_sets) and self.dataset.recognizes
+
+    @cached_property
+    def transcripts(self) -> Transcripts:
+        """Those that the user has, if any feature set needs them."""
+        if not (self.text_sets and self.listing):
+            return Transcripts()
+        return given_transcripts(self.listing, self.dataset)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources({p: source_of(self.study, self.dataset, p) for p in parts_of(self.sets)})
+
+    @cached_property
     def pipelines(self) -> list[PipelineName]:
         return self.study.pipelines(self.features, self.study.models)
 
@@ -132,8 +153,8 @@ class Plan:
         return list(dict.fromkeys(name.model for name in self.pipelines))
 
     @property
-    def audio_pipelines(self) -> list[PipelineName]:
-        """Those that can be applied to new audio."""
+    def portable_pipelines(self) -> list[PipelineName]:
+        """Those that can be applied to new audio or transcripts."""
         tables = set(self.dataset.feature_tables)
         return [name for name in self.pipelines if tables.isdisjoint(parts_of([name.features]))]
 
@@ -155,11 +176,12 @@ class Plan:
     @property
     def input_tables(self) -> list[Path]:
         features = [path for files in self.dataset.feature_tables.values() for path in files]
-        return [*(table.path for table in self.score_tables), *features]
+        texts = [p for p in self.dataset.transcripts if isinstance(p, Path) and p.is_file()]
+        return [*(table.path for table in self.score_tables), *features, *texts]
 
     @property
     def extracted(self) -> list[str]:
-        """The single feature sets that come from audio."""
+        """The single feature sets that come from audio or transcripts."""
         own = (*self.dataset.feature_tables, *RATING_FEATURES)
         return [p for p in parts_of([*self.features, *self.anomaly_features]) if p not in own]
 
@@ -177,6 +199,10 @@ class Plan:
     def transfers(self) -> list[str]:
         """The datasets that its models are tested on."""
         return [slug(test) for train, test in self.study.evaluation.transfer if train == self.name]
+
+    def shards_of(self, part: str) -> int:
+        """All transcripts are read in one job."""
+        return 1 if part in self.text_sets else self.shards
 
     def learner(self, model: str) -> Learner:
         if model not in self._learners:
@@ -207,10 +233,11 @@ class Plan:
 def make_plans(study: Study) -> dict[str, Plan]:
     """By the dataset's name in paths. Raises for all the mistakes that it finds."""
     plans, problems = {}, Problems()
-    folders = [study.trillsson, *(Path(encoder.model) for encoder in study.encoders.values())]
+    models = [study.recognizer.model, *(encoder.model for encoder in study.encoders.values())]
+    folders = [study.trillsson, *map(Path, models)]
     for folder in folders:
         if folder and folder.is_absolute() and not folder.is_dir():
-            problems.append(f"The encoder's folder {folder} does not exist. Correct the path.")
+            problems.append(f"The model's folder {folder} does not exist. Correct the path.")
     for name in study.datasets:
         with problems.collect():
             plans[slug(name)] = _make_plan(name, study)
@@ -241,6 +268,10 @@ def _make_plan(name: str, study: Study) -> Plan:
         plan.listing = list_recordings(open_reader(plan.reader, plan.dataset.source))
         plan.score_tables = [plan.listing.table, *plan.listing.score_tables()]
         Problems(_check(plan)).raise_any()
+    elif plan.text_sets:
+        raise InputError(
+            f"{name} is synthetic and has no words. Name your own data, or other sets."
+        )
     return plan
 
 
@@ -268,8 +299,11 @@ def _check(plan: Plan) -> Iterator[str]:
     if not plan.pipelines:
         yield f"{name} can have none of the feature sets. List its own under its 'features'."
     if not plan.has_audio:
-        for part in plan.extracted:
+        for part in (part for part in plan.extracted if part not in plan.text_sets):
             yield f"{name} has no 'file' column, so it has no audio for '{part}'."
+    if plan.listing and plan.text_sets and not has_transcripts(plan.listing, plan.dataset):
+        others = "" if plan.has_audio else " Or give it a 'file' column or 'feature_tables'."
+        yield f"{name}: {NO_TRANSCRIPTS}{others}"
 
 
 def _size(path: str) -> int | None:

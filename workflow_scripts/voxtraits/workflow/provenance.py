@@ -25,6 +25,16 @@ def audio(plan: Plan, hashes: Hashes) -> str:
     return digest(hashes.of_files([*plan.sizes, *plan.turn_files]))
 
 
+def transcripts(plan: Plan) -> str:
+    """Of the participants' words in those that the user has, and of who shares which."""
+    found, places = plan.transcripts.found, dict[str, int]()
+    rows = [
+        (name, own.source, places.setdefault(own.place, len(places)), own.lines)
+        for name, own in found.items()
+    ]
+    return digest(rows, plan.transcripts.lacking)
+
+
 def templates() -> str:
     return content_hash(PACKAGE / "report" / "templates")
 
@@ -48,7 +58,7 @@ def of_study(study: Study, plans: Mapping[str, Plan], hashes: Hashes) -> dict[st
 
 
 def _inputs(plan: Plan, hashes: Hashes) -> dict[str, Any]:
-    """Each table's SHA-256, and one hash over the SHA-256 of every audio file."""
+    """Each table's SHA-256, and one hash each over the audio files and any transcripts."""
     tables = [
         {"file": table.path, "sha256": hashes.of(table.path)}
         if table.path.is_file()
@@ -57,7 +67,8 @@ def _inputs(plan: Plan, hashes: Hashes) -> dict[str, Any]:
     ]
     for files in map(plan.dataset.feature_tables.__getitem__, plan.tables):
         tables += [{"file": path, "sha256": hashes.of(path)} for path in files]
-    return {"tables": tables, "audio_files": len(plan.sizes), "audio": audio(plan, hashes)}
+    inputs = {"tables": tables, "audio_files": len(plan.sizes), "audio": audio(plan, hashes)}
+    return inputs | ({"transcripts": transcripts(plan)} if plan.text_sets else {})
 
 
 def _mark_paths(value: Any) -> Any:

@@ -48,6 +48,18 @@ class Needs:
         """Enough for a dataset's shards to fill the cores."""
         return min(math.ceil(self.cores / self.plans[wildcards.dataset].shards), MAX_THREADS)
 
+    def all_threads(self, wildcards: Any) -> int:
+        return min(self.cores, MAX_THREADS)
+
+    def recognition_minutes(self) -> Amount:
+        """By the shard's bytes, since a recording may last for hours."""
+
+        def minutes(job: Any) -> float:
+            plan = self.plans[job.dataset]
+            return 60 + sum(size or 0 for size in plan.sizes.values()) / plan.shards / 2e6
+
+        return self._amount(minutes)
+
     def is_network(self, wildcards: Any) -> bool:
         return self.plans[wildcards.dataset].learner(wildcards.model).model().is_network
 
@@ -64,7 +76,7 @@ class Needs:
     def _thousands(self, job: Any) -> float:
         """Of the recordings in the dataset, or in the job's shard."""
         plan = self.plans[job.dataset]
-        return plan.size / (plan.shards if job.get("shard") else 1) / 1000
+        return plan.size / (plan.shards_of(job.get("part")) if job.get("shard") else 1) / 1000
 
     def _width(self, job: Any) -> int:
         """A generous guess at the number of values for each clip."""

@@ -44,7 +44,8 @@ class Run:
                 check_writer(os.environ[RUN_VARIABLE])
             self.study = load_study([Path(file) for file in workflow.configfiles], config)
             self.plans = make_plans(self.study)
-            check_inputs(self.plans)
+            if workflow.is_main_process:
+                check_inputs(self.plans)
         except InputError as error:
             _stop(str(error))
         self.files = {name: Files(plan) for name, plan in self.plans.items()}
@@ -167,6 +168,7 @@ class Run:
         for plan in self.plans.values():
             yield from plan.sizes
             yield from plan.input_tables
+            yield from plan.transcripts.files
             yield from (
                 file for part in plan.extracted for file in plan.recipe(part).files.values()
             )
@@ -179,6 +181,7 @@ class Run:
                 yield file
         for plan in self.plans.values():
             yield from (path for _, path in plan.dataset.paths)
+            yield from plan.input_tables
             yield from map(Path, {os.path.dirname(path) for path in plan.sizes})
 
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 from voxtraits.audio.copies import Copies
 from voxtraits.config.audio import AugmentSizes
 from voxtraits.config.learning import Splitting
-from voxtraits.features.recipe import Recipe
+from voxtraits.config.text import COLUMN
+from voxtraits.features.recipe import Recipe, source_of
 from voxtraits.fingerprint import digest
-from voxtraits.names import FeatureName, PipelineName, parts_of
+from voxtraits.names import FeatureName, PipelineName, parts_of, slug
 from voxtraits.report.catalogue import catalogue
 from voxtraits.report.methods import Methods
 from voxtraits.workflow import layout, provenance
@@ -23,6 +24,7 @@ COVARIATE_KEYS = {"traits", "covariates", "categorical", "continuous"}
 SCALE_KEYS = {"questionnaire", "scale", "scales"}
 SCORE_KEYS = {*COVARIATE_KEYS, *SCALE_KEYS, "high", "labels", "threshold"}
 SCORE_KEYS |= {"missing", "answers", "reverse"}
+TEXT_KEYS = {"transcripts", "language", "equal_rows"}
 LABEL_KEYS = {*SCALE_KEYS, "traits", "labels", "threshold", "raters", "reliability"}
 
 
@@ -39,7 +41,11 @@ def read_scores(run: "Run", plan: Plan) -> Stage:
     dataset = plan.dataset.model_dump(include=SCORE_KEYS) | plan.source.model_dump()
     if anomaly := plan.dataset.anomaly:
         dataset["anomaly"] = anomaly.model_dump(include={"column", "normal"})
-    inputs = {"tables": digest([(t.columns, t.titles, t.labels) for t in plan.score_tables])}
+    # A corrected transcript changes no score.
+    named = {*plan.dataset.trait_names, *map(slug, plan.dataset.covariate_names)}
+    unread = {COLUMN: None} if plan.text_sets and COLUMN not in named else {}
+    tables = [(table.columns | unread, table.titles, table.labels) for table in plan.score_tables]
+    inputs = {"tables": digest(tables)}
     return Stage(
         "corpus", {"reader": plan.reader, "dataset": dataset}, inputs, [plan.reader.source]
     )
@@ -62,8 +68,35 @@ def gather_clips(run: "Run", plan: Plan) -> Stage:
         "shards": plan.shards if plan.has_audio else 0,
         "tables": plan.tables,
         "max_excluded": plan.dataset.max_excluded,
+        "wordless": plan.transcripts.lacking,
     }
     return Stage("clips", settings)
+
+
+def fetch_recognizer(run: "Run") -> Stage:
+    recognizer = run.study.recognizer
+    inputs = (
+        {"model": run.hashes.of(recognizer.model)} if isinstance(recognizer.model, Path) else {}
+    )
+    return Stage("recognition", {"recognizer": recognizer}, inputs)
+
+
+def recognize_speech(run: "Run", plan: Plan) -> Stage:
+    settings = {"recognizer": run.study.recognizer, "language": plan.dataset.language}
+    return Stage("recognition", settings | {"sound": _sound(plan, "select")})
+
+
+def gather_transcripts(run: "Run", plan: Plan) -> Stage:
+    dataset = plan.dataset.model_dump(include=TEXT_KEYS) | plan.source.model_dump()
+    shards = plan.shards if plan.has_audio else 0
+    settings = {"reader": plan.reader, "dataset": dataset | {"traits": []}, "shards": shards}
+    inputs = {"transcripts": provenance.transcripts(plan)}
+    return Stage("transcripts", settings, inputs, [plan.reader.source])
+
+
+def extract_words(run: "Run", plan: Plan, part: str) -> Stage:
+    recipe = plan.recipe(part)
+    return Stage("words", {"recipe": recipe}, _files(run, recipe), [recipe.plugin.source])
 
 
 def label_clips(run: "Run", plan: Plan) -> Stage:
@@ -107,7 +140,8 @@ def import_features(run: "Run", plan: Plan, part: str) -> Stage:
 def gather_features(run: "Run", plan: Plan, part: str) -> Stage:
     is_table = part in plan.dataset.feature_tables
     kind = None if is_table else run.files[plan.folder].kind(part)
-    return Stage("features", {"kind": kind, "shards": plan.shards})
+    source = source_of(plan.study, plan.dataset, FeatureName.parse(part).parts[0])
+    return Stage("features", {"kind": kind, "shards": plan.shards_of(part), "source": source})
 
 
 def export_features(run: "Run", plan: Plan) -> Stage:
@@ -172,6 +206,11 @@ def check_confounds(run: "Run", plan: Plan) -> Stage:
     return Stage("confounds", settings | _resampling(plan))
 
 
+def test_beyond_words(run: "Run", plan: Plan) -> Stage:
+    settings = {"traits": plan.traits, "pipelines": plan.pipelines, "sets": plan.sets}
+    return Stage("beyond_words", settings | {"evaluation": _evaluation(plan)})
+
+
 def assess_reliability(run: "Run", plan: Plan) -> Stage:
     return Stage("validity", {"traits": plan.traits})
 
@@ -190,7 +229,11 @@ def explain_traits(run: "Run", plan: Plan) -> Stage:
 
 
 def state_findings(run: "Run", plan: Plan) -> Stage:
-    settings = {"names": plan.dataset.trait_names, "transfers": plan.transfers}
+    settings = {
+        "names": plan.dataset.trait_names,
+        "sources": plan.sources,
+        "transfers": plan.transfers,
+    }
     return Stage("findings", settings | {"tables": run.files[plan.folder].evidence()})
 
 
@@ -208,7 +251,7 @@ def count_wins(run: "Run") -> Stage:
 
 
 def save_model(run: "Run", plan: Plan) -> Stage:
-    dataset, pipelines = plan.dataset, plan.audio_pipelines
+    dataset, pipelines = plan.dataset, plan.portable_pipelines
     recipes = {part: plan.recipe(part) for part in parts_of(p.features for p in pipelines)}
     origin = {
         "dataset": plan.name,
@@ -216,9 +259,11 @@ def save_model(run: "Run", plan: Plan) -> Stage:
         "names": dataset.trait_names,
         "sample_rate": plan.study.sample_rate,
         "preprocess": dataset.preprocess,
+        "language": dataset.language,
+        "recognizer": plan.study.recognizer if plan.recognizes else None,
     }
     stage = _refit(plan, pipelines, plan.traits)
-    stage.settings |= {"origin": origin, "recipes": recipes}
+    stage.settings |= {"origin": origin, "recipes": recipes, "has_words": bool(plan.text_sets)}
     stage.inputs = {"templates": provenance.templates()}
     folder = Path(layout.fill(layout.MODEL, dataset=plan.folder))
     stage.is_incomplete = not all((folder / file).is_file() for file in layout.MODEL_FILES)
@@ -301,15 +346,18 @@ def _resampling(plan: Plan) -> dict[str, Any]:
     return plan.study.evaluation.model_dump(include={"resamples", "seed"})
 
 
+def _evaluation(plan: Plan) -> dict[str, Any]:
+    return plan.study.evaluation.model_dump(exclude={"audit", "audit_models", "transfer"})
+
+
 def _refit(plan: Plan, pipelines: list[PipelineName], traits: list[str]) -> Stage:
     learners = {name.model: plan.learner(name.model) for name in pipelines}
-    evaluation = plan.study.evaluation.model_dump(exclude={"audit", "audit_models", "transfer"})
     training = {
         "traits": traits,
         "pipelines": pipelines,
         "learners": learners,
         "methods": plan.methods(name.features for name in pipelines),
-        "evaluation": evaluation,
+        "evaluation": _evaluation(plan),
     }
     loads = [learner.plugin.source for learner in learners.values()]
     return Stage("deployment", {"training": training}, loads=loads)
@@ -332,6 +380,9 @@ def _chapter(run: "Run", plan: Plan) -> dict[str, Any]:
         features=plan.features,
         models=[learner.description for learner in learners],
         citations=[plan.reader.load().citation, *(learner.citation for learner in learners)],
+        sources=plan.sources,
+        has_audio=plan.has_audio,
+        recognizer=study.recognizer if plan.recognizes else None,
     )
     return {
         "title": plan.title,

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from voxtraits.names import SELECTED
 from voxtraits.report.catalogue import in_report
 from voxtraits.report.style import COLOURS, Canvas, Plot, legend
 
@@ -30,3 +31,16 @@ def weights(canvas: Canvas, weights: pd.DataFrame) -> Plot:
     axes.set(xlim=(0, 1), ylim=(len(shares) - 0.5, -0.5), xlabel="Share of the weights")
     legend(figure)
     return figure, weights
+
+
+@in_report("words", "The words alone, the sound alone, and the pipeline selected among all.")
+def beyond_words(canvas: Canvas, scores: pd.DataFrame, beyond_words: pd.DataFrame) -> Plot:
+    sides = beyond_words[beyond_words["check"] != "gain"]
+    selected = scores[scores["headline"] & (scores["model"] == SELECTED)]
+    table = pd.concat(
+        [sides.assign(pipeline=sides["check"] + " alone"), selected.assign(pipeline=SELECTED)],
+        ignore_index=True,
+    )
+    figure, table = canvas.intervals("the words and the sound", table, "pipeline")
+    legend(figure)
+    return figure, table[["trait", "pipeline", "metric", "estimate", "low", "high"]]

@@ -10,7 +10,7 @@ from voxtraits.report.style import Canvas, Plot, legend
 
 CHECKS = {
     "covariates": "covariates alone",
-    "covariates+voice": "covariates and voice",
+    "covariates+voice": "covariates and selected",
     "recording": "recording properties alone",
 }
 SHOWN = ["trait", "pipeline", "metric", "estimate", "low", "high"]
@@ -52,14 +52,16 @@ def uar(
 
 @in_report(
     "confounds",
-    "What can be predicted without listening, and how the voice does within each group.",
+    "What can be predicted without the features, and how the selected pipeline does in each group.",
 )
 def confounds(canvas: Canvas, scores: pd.DataFrame, confounds: pd.DataFrame) -> Plot:
-    names = confounds["check"].map(CHECKS).fillna("voice, within " + confounds["group"].astype(str))
+    names = (
+        confounds["check"].map(CHECKS).fillna("selected, within " + confounds["group"].astype(str))
+    )
     checks = confounds.assign(pipeline=names).query("check not in ['gain', 'sample_rate']")
     selected = with_pipelines(scores.query("headline and model == @SELECTED"))
     table = pd.concat([selected, checks.dropna(subset="estimate")], ignore_index=True)
-    figure, table = canvas.intervals("the voice against confounds", table, "pipeline")
+    figure, table = canvas.intervals("the selected pipeline against confounds", table, "pipeline")
     legend(figure, 3)
     return figure, table[SHOWN]
 

@@ -14,6 +14,7 @@ from voxtraits.workflow import layout
 from voxtraits.workflow.job import Job
 
 if TYPE_CHECKING:
+    from voxtraits.config.text import RecognizerSettings
     from voxtraits.features.recipe import Recipe
 
 Kind = TypeVar("Kind")
@@ -33,6 +34,10 @@ def pinned(job: Job, part: str, recipe: "Recipe") -> "Recipe":
         return recipe
     pins: dict[str, Any] = json.loads(job.input(layout.PINS, part=part).read_bytes())
     return replace(recipe, options=recipe.options | pins)
+
+
+def pinned_recognizer(job: Job, recognizer: "RecognizerSettings") -> "RecognizerSettings":
+    return recognizer.model_copy(update=json.loads(job.input(layout.RECOGNIZER).read_bytes()))
 
 
 @dataclass

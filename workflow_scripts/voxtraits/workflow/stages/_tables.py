@@ -27,11 +27,13 @@ def read_folds(job: Job) -> Folds:
 
 def read_array(path: Path) -> Features:
     with np.load(path) as file:
-        return Features(pd.Index(file["clips"]), file["names"].tolist(), file["x"])
+        sources = [str(source) for source in file.get("sources", [])]
+        return Features(pd.Index(file["clips"]), file["names"].tolist(), file["x"], sources=sources)
 
 
 def write_array(path: Path, features: Features) -> None:
-    np.savez(path, clips=np.array(features.clips, str), names=features.names, x=features.x)
+    clips = np.array(features.clips, str)
+    np.savez(path, clips=clips, names=features.names, x=features.x, sources=features.sources)
 
 
 def read_features(job: Job, name: str, methods: Iterable[str] = (), **wildcards: str) -> Features:

@@ -28,11 +28,13 @@ def gather(
     tables: list[str],
     max_excluded: float,
     keep_equal: bool,
+    wordless: dict[str, str],
 ) -> None:
+    """`wordless` has the reason for each recording that lacks a transcript."""
     listed = Shards.read(job)
     recordings = {recording.id: recording for recording in listed.located(folder)}
     speakers = {name: recording.speaker for name, recording in recordings.items()}
-    unfit: dict[str, str] = {}
+    unfit = dict(wordless)
     for name in tables:
         unfit |= unfit_rows(name, _imported(job, name), speakers, keep_equal=keep_equal)
     paths = [job.input(layout.BATCH, step=last_step, shard=shard) for shard in range(shards)]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from voxtraits.config.learning import Evaluation
 from voxtraits.csvfile import read_csv, write_csv
-from voxtraits.deploy.final import Origin, final_model, kept_bandwidths
+from voxtraits.deploy.final import Inputs, Origin, final_model
 from voxtraits.evaluation.learner import Learner
 from voxtraits.evaluation.refit import Refit
 from voxtraits.evaluation.transfer import Side, transfer_table
@@ -14,7 +14,7 @@ from voxtraits.names import PipelineName
 from voxtraits.workflow import layout
 from voxtraits.workflow.job import Job, check_writer
 from voxtraits.workflow.stages._heard import read_sounds
-from voxtraits.workflow.stages._json import pinned
+from voxtraits.workflow.stages._json import pinned, pinned_recognizer
 from voxtraits.workflow.stages._outcomes import read_outcomes
 from voxtraits.workflow.stages._tables import read_features, read_folds, read_targets
 
@@ -41,10 +41,15 @@ class Training:
         )
 
 
-def save_model(job: Job, training: Training, origin: Origin, recipes: dict[str, Recipe]) -> None:
+def save_model(
+    job: Job, training: Training, origin: Origin, recipes: dict[str, Recipe], has_words: bool
+) -> None:
+    if origin.recognizer:
+        origin.recognizer = pinned_recognizer(job, origin.recognizer)
+    tables = (layout.RECORDINGS, layout.SOURCES, *([layout.TRANSCRIPTS] if has_words else []))
     model = final_model(
         origin,
-        kept_bandwidths(*(read_csv(job.input(p)) for p in (layout.RECORDINGS, layout.SOURCES))),
+        Inputs.of(*(read_csv(job.input(pattern)) for pattern in tables)),
         training.refit(job),
         {part: pinned(job, part, recipe) for part, recipe in recipes.items()},
         read_csv(job.input(layout.LABELS)),

@@ -1,5 +1,7 @@
 """Gather a feature set's values for the clips, and export them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
@@ -12,7 +14,7 @@ from voxtraits.workflow.job import Job
 from voxtraits.workflow.stages._tables import read_array, read_features, write_array
 
 
-def gather(job: Job, kind: str | None, shards: int) -> None:
+def gather(job: Job, kind: str | None, shards: int, source: str) -> None:
     """Without a `kind` of extraction, the set is an imported table."""
     parts = read_csv(job.input(layout.SOURCES))
     if kind:
@@ -20,7 +22,7 @@ def gather(job: Job, kind: str | None, shards: int) -> None:
         features = join([read_array(path) for path in paths]).among(parts["clip"].unique())
     else:
         features = by_clip(read_array(job.input(layout.IMPORTED)).frame(), parts)
-    write_array(job.output(layout.ARRAY), features)
+    write_array(job.output(layout.ARRAY), replace(features, sources=[source]))
 
 
 def export(job: Job) -> None:

@@ -13,7 +13,7 @@ from voxtraits.report.methods import Methods
 from voxtraits.report.page import Chapter, Overview, Picture, render
 from voxtraits.workflow import layout
 from voxtraits.workflow.job import Job
-from voxtraits.workflow.stages._json import pinned
+from voxtraits.workflow.stages._json import pinned, pinned_recognizer
 
 
 @dataclass
@@ -33,6 +33,11 @@ class Contents:
             return job.input(pattern, dataset=self.folder, **wildcards)
 
         tables = {name: read_csv(path(layout.TABLES[name])) for name in self.tables}
+        if recognizer := self.methods.recognizer:
+            self.methods.recognizer = pinned_recognizer(job, recognizer)
+        if "transcripts" in tables:
+            # The page is for sharing, so it never gets what was said.
+            tables["transcripts"] = tables["transcripts"].drop(columns="text")
         return Chapter(
             name=self.title,
             folder=self.folder,
@@ -66,6 +71,8 @@ def write(
     job.output(layout.REPORT).write_text(page, encoding="utf-8")
     options = {name: recipe.options for name, recipe in recipes.items()}
     content = provenance | {"libraries": libraries, "feature_sets": options}
+    if recognizer := next(filter(None, (own.methods.recognizer for own in chapters)), None):
+        content["recognizer"] = recognizer.model_dump(mode="json")
     job.output(layout.PROVENANCE).write_text(json.dumps(content, indent=2) + "\n")
 
 

@@ -1,0 +1,103 @@
+"""The words of new recordings: as they are given, or made as the model's training made them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import pandas as pd
+
+from voxtraits.audio.store import AudioStore, Batch
+from voxtraits.config.text import COLUMN, RECOGNITION, TURNS, RecognizerSettings, language_code
+from voxtraits.corpus.paths import Locator, tidy_path
+from voxtraits.corpus.reader import KEYS
+from voxtraits.corpus.recordings import Recording
+from voxtraits.corpus.table_files import frame_table, read_table
+from voxtraits.corpus.tables import Table
+from voxtraits.deploy.bundle import Bundle
+from voxtraits.errors import InputError
+from voxtraits.text.given import Entry, Transcripts, entries_of, files, read_transcripts
+from voxtraits.text.passages import transcript_table
+from voxtraits.text.recognition import pinned, recognize
+
+# As under a dataset's `transcripts`, or a table, or texts by file.
+Origin: TypeAlias = str | Path | pd.DataFrame | Mapping[str, str]
+Origins: TypeAlias = Origin | Sequence[Origin] | None
+
+
+@dataclass
+class Reading:
+    given: Transcripts
+    recognizer: RecognizerSettings | None
+    language: str | None
+
+    @classmethod
+    def of(
+        cls,
+        bundle: Bundle,
+        recordings: Sequence[Recording],
+        origins: Origins,
+        label: str | None,
+        language: str | None,
+    ) -> "Reading":
+        """What is given comes first. A model that was trained on recognition makes the rest."""
+        assert bundle.manifest.text
+        named = list(map(_as_origin, _listed(origins)))
+        if not named and not bundle.recognizer and any(r.turns_path for r in recordings):
+            named = [TURNS]
+        recognizes = bool(bundle.recognizer) or RECOGNITION in named
+        heard = any(recording.path for recording in recordings)
+        if heard and not (named or recognizes):
+            raise InputError(
+                "This model reads what is said. Name the transcripts, as in --transcripts "
+                '"text/{stem}.txt", or have them made with --transcripts auto. In Python, that is '
+                "the keyword `transcripts`."
+            )
+        locate = Locator(Path())
+        entries: dict[str, Entry] = {}
+        for origin in reversed([own for own in named if own != RECOGNITION]):
+            entries |= entries_of(origin, recordings, {})
+        entries |= files("file", {r.id: locate(r.file) for r in recordings if not r.path})
+        labels = {recording.id: str(label or "") for recording in recordings}
+        given = read_transcripts(recordings, entries, labels, recognizes=recognizes and heard)
+        recognizer = bundle.recognizer or RecognizerSettings() if recognizes else None
+        try:
+            return cls(given, recognizer, language_code(language) or bundle.manifest.text.language)
+        except ValueError as error:
+            raise InputError(f"The language is '{language}': {error}.") from None
+
+    def table(
+        self, store: AudioStore, recordings: Sequence[Recording], speech: Batch, threads: int
+    ) -> pd.DataFrame:
+        """`speech` is the recordings' batch after the step `select`."""
+        known = self.given.found.keys() | self.given.lacking.keys()
+        rest = Batch([clip for clip in speech.clips if clip.recording not in known])
+        recognized = {}
+        if self.recognizer and rest.clips:
+            recognized = recognize(pinned(self.recognizer), store, rest, self.language, threads)
+        return transcript_table(recordings, self.given, recognized, [speech], self.language)
+
+
+def listed_texts(origins: Origins) -> list[Recording]:
+    """The rows of a table of texts, where there is nothing else to score."""
+    first = next(map(_as_origin, _listed(origins)), None)
+    if first is None or (isinstance(first, str | Path) and not Path(first).is_file()):
+        raise InputError("There is nothing to score. Name audio, transcripts or a table of texts.")
+    table = first if isinstance(first, Table) else read_table(Path(first), KEYS)
+    key = next(key for key in KEYS if key in table)
+    rows = dict(zip(map(tidy_path, table.worded(key)), table.worded("speaker"), strict=True))
+    return [Recording(name, speaker or name, name) for name, speaker in rows.items() if name]
+
+
+def _listed(origins: Origins) -> list[Origin]:
+    if origins is None:
+        return []
+    return [origins] if isinstance(origins, str | Path | pd.DataFrame | Mapping) else list(origins)
+
+
+def _as_origin(origin: Origin) -> str | Path | Table:
+    if isinstance(origin, Mapping):
+        origin = pd.DataFrame({"file": list(map(str, origin)), COLUMN: list(origin.values())})
+    if isinstance(origin, pd.DataFrame):
+        return frame_table(origin, Path("the table of transcripts"), KEYS, {})
+    return str(origin).lower() if str(origin).lower() in (RECOGNITION, TURNS) else Path(origin)
