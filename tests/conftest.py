@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support import write_text_encoder
 from threadpoolctl import threadpool_limits
 from voxtraits.audio.store import AudioStore
 
@@ -16,6 +17,12 @@ def data():
     if not os.environ.get("VOXTRAITS_DATA"):
         pytest.skip("VOXTRAITS_DATA, the folder of real corpora, is not set")
     return Path(os.environ["VOXTRAITS_DATA"]).absolute()
+
+
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory):
+    """The config's key, with a tiny model as `words`."""
+    return write_text_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.fixture

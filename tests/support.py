@@ -163,3 +163,42 @@ def rerun(folder, *arguments, **options):
     written = {name for name, time in snapshot().items() if before.get(name) != time}
     records = ("logs/", "work/settings/", "work/writer", "work/times.json")
     return {name for name in written if not any(record in name for record in records)}
+
+
+VOCABULARY = [
+    "party",
+    "friends",
+    "loud",
+    "fun",
+    "quiet",
+    "book",
+    "alone",
+    "tea",
+    "the",
+    "and",
+    "i",
+    "a",
+    "we",
+    "you",
+]
+
+
+def write_text_encoder(folder):
+    """A tiny BERT with random weights, which still tells words apart."""
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *VOCABULARY]
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.BertConfig(vocab_size=len(tokens), intermediate_size=24, **sizes)
+    transformers.BertModel(config).save_pretrained(folder)
+    transformers.BertTokenizer({token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
+    return {"words": {"model": str(folder)}}
+
+
+def talk_of(trait, rng, words=60):
+    """The higher the trait, the more of it is about parties, and the less about books."""
+    high = 1 / (1 + np.exp(-2 * trait))
+    chances = np.array([high] * 4 + [1 - high] * 4 + [0.3] * 6)
+    return " ".join(rng.choice(VOCABULARY, words, p=chances / chances.sum()))
