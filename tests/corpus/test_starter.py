@@ -138,3 +138,15 @@ def test_features_by_speaker_or_by_clip_beside_scores_by_speaker(tmp_path, clips
 def test_a_second_wave_of_scores_is_listed_too(tmp_path):
     init(tmp_path, {"wave1.csv": SCORES[:20], "wave2.csv": SCORES[20:]})
     np.testing.assert_allclose(scores(tmp_path), SCORES["extraversion"])
+
+
+@pytest.mark.parametrize("as_files", [True, False])
+def test_a_study_of_text_alone(tmp_path, as_files):
+    table = pd.DataFrame({"Participant": [f"P{n}" for n in range(12)], "extraversion": range(12)})
+    texts = [f"I am number {n}." for n in range(12)]
+    (tmp_path / "said").mkdir()
+    for name, text in zip(table["Participant"], texts if as_files else [], strict=False):
+        (tmp_path / f"said/{name}.txt").write_text(text)
+    (table if as_files else table.assign(Text=texts)).to_csv(tmp_path / "survey.csv", index=False)
+    (tmp_path / "study.yaml").write_text(starter_config(tmp_path, tmp_path))
+    assert vt.read_corpus(tmp_path / "study.yaml").transcripts["text"].tolist() == texts

@@ -4,11 +4,12 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from voxtraits.config.keys import KEYS
 from voxtraits.config.loading import CHOOSE
+from voxtraits.config.text import COLUMN
 from voxtraits.corpus.conversations import has_two_sides, sample_labels, turn_patterns
 from voxtraits.corpus.formats import TABLE_SUFFIXES
 from voxtraits.corpus.paths import find_audio, readable
@@ -33,6 +34,7 @@ from voxtraits.starter.traits import (
     questionnaires,
     unnumbered_items,
 )
+from voxtraits.starter.transcripts import text_files, transcript_pattern
 
 HEAD = "# A voxtraits study, drafted from the data. Paths are relative to this file.\n"
 ENDING = """\
@@ -41,7 +43,7 @@ ENDING = """\
     # For raw, short utterances, remove the # from the next line.
     # preprocess: {max_rms: 0.35, denoise: true, normalize: true, trim: true, concatenate: [10, 15]}
 
-# features: [egemaps, whisper, egemaps+whisper]  # also compare, is12, prosody, timing
+# features: [egemaps, whisper, egemaps+whisper]  # also compare, is12, prosody, timing, words
 # models: [ridge, svm]  # also forest, knn, logistic
 # evaluation: {folds: 5, seed: 0}
 """
@@ -52,19 +54,24 @@ MAX_TRAITS = 10
 def starter_config(folder: Path, config_folder: Path) -> str:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name the one with your recordings and scores.")
-    keys = Draft(folder, config_folder).keys
+    draft = Draft(folder, config_folder)
+    keys = draft.keys
     lines = "".join(f"    {key}: {_quote(value)}\n" for key, value in keys.items() if value)
+    if draft.transcripts:
+        lines += "    # To use the words too, remove the # from the next line.\n"
+        lines += f"    # transcripts: {_quote(draft.transcripts)}\n"
     ending = ENDING.partition("\n")[2] if keys.get("reader") == "spc" else ENDING
     return f"{HEAD}\ndatasets:\n  study:\n{lines}{ending}"
 
 
 class Draft:
-    """`keys` are the dataset's."""
+    """`keys` are the dataset's. `transcripts` lie beside the audio, and are only suggested."""
 
     def __init__(self, folder: Path, config_folder: Path) -> None:
         self.folder, self.config_folder = folder, config_folder
         self.keys: dict[str, Any] = {}
         self._columns: dict[str, list[str]] = {}
+        self.transcripts = ""
         if (folder / "Metadata" / "Metadata.csv").exists() and (folder / "Audio_clips").exists():
             self.keys = {"reader": "spc", "path": self._path(folder)}
             return
@@ -105,6 +112,8 @@ class Draft:
             listing, ids = None, self._add_pattern(tables, files)
         if not (listing and "start" in listing):
             self._add_participant(listing, files, ids)
+        stems = {PurePosixPath(file).stem for file in files}
+        self.transcripts = self._transcripts({"stem": stems, "speaker": ids})
         keys = {}
         for table in tables:
             if speakers := list(id_columns(table, ids)):
@@ -167,10 +176,8 @@ class Draft:
         features = max(plain, key=lambda table: len(other_scores(table, ())), default=None)
         others = [table for table in tables if table is not features]
         if not (features and others and other_scores(features, ())):
-            raise InputError(
-                f"{self.folder} holds no audio or video. Without it, a study needs a table of "
-                "scores and a table of features."
-            )
+            self._text_alone(tables)
+            return
         values = {name: set(cells) for name, cells in features.columns.items()}
         shared = [n for n in values if any(id_columns(table, values[n]) for table in others)]
         key = max([*named_like(features, "clip"), *shared] or values, key=lambda n: len(values[n]))
@@ -189,7 +196,35 @@ class Draft:
         for table in others:
             if table.path not in keys and (found := list(id_columns(table, speakers))):
                 keys[table.path] = ("speaker", found)
+        names = {"clip": set(listing.columns[clips[0]]), "speaker": speakers}
+        self.keys["transcripts"] = self._transcripts(names)
         self._add_scores(others, keys, listing)
+
+    def _text_alone(self, tables: list[Table]) -> None:
+        """A table has the texts, or the names of their files."""
+        stems = {file.stem for file in text_files(self.folder)}
+        listing = next((table for table in tables if COLUMN in table), None)
+        listing = listing or next((table for table in tables if id_columns(table, stems)), None)
+        if listing is None:
+            raise InputError(
+                f"{self.folder} holds no audio or video. Without it, a study needs a table of "
+                "scores, and transcripts or a table of features."
+            )
+        named = [] if COLUMN in listing else list(id_columns(listing, stems))
+        speakers = named_like(listing, "speaker") or named
+        self.keys["recordings"] = self._path(listing.path)
+        self._map("speaker", listing, speakers)
+        if named:
+            field = "speaker" if named[0] in speakers else "clip"
+            self._map(field, listing, named[:1])
+            self.keys["transcripts"] = self._transcripts({field: set(listing.columns[named[0]])})
+        ids = {cell for name in speakers for cell in listing.columns[name]}
+        keys = {t.path: ("speaker", found) for t in tables if (found := list(id_columns(t, ids)))}
+        self._add_scores(tables, keys, listing)
+
+    def _transcripts(self, names: dict[str, set[str]]) -> str:
+        pattern = transcript_pattern(self.folder, names)
+        return pattern and self._path(self.folder / pattern)
 
     def _add_scores(
         self,
