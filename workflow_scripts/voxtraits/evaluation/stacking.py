@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.optimize import nnls
 
 from voxtraits.config.learning import Evaluation
+from voxtraits.evaluation.inference import CROSS_VALIDATION_INFLATION
 from voxtraits.evaluation.pipeline import Blend
 from voxtraits.evaluation.protocol import Outcome, validation_table
 from voxtraits.evaluation.ranking import inner_scores
@@ -76,9 +77,10 @@ def weigh(inner: np.ndarray, validated: Target, folds: np.ndarray) -> Weighing:
     groups = who[np.unique(units, return_index=True)[1]] % GROUPS
     output = np.empty(truth.shape)
     for group in np.unique(groups):
-        others = _weights(x[:, groups != group], y[groups != group])
+        rest = groups != group
+        others = _weights(x[:, rest], y[rest], len(set(who[who % GROUPS != group])))
         output[who % GROUPS == group] = np.tensordot(others, centred[:, who % GROUPS == group], 1)
-    weights, level = _weights(x, y), truth.mean(axis=0)
+    weights, level = _weights(x, y, who.max() + 1), truth.mean(axis=0)
     intercept = level - np.tensordot(weights, inner.mean(axis=1), 1)
     sizes = weights * (x.reshape(len(x), -1).std(axis=1) + 1e-300)
     return Weighing(
@@ -86,12 +88,20 @@ def weigh(inner: np.ndarray, validated: Target, folds: np.ndarray) -> Weighing:
     )
 
 
-def _weights(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Where no member points the right way, the first stands alone."""
-    columns = x.reshape(len(x), y.size).T
+def _weights(x: np.ndarray, y: np.ndarray, speakers: int) -> np.ndarray:
+    """Where no member predicts anything, the first stands alone.
+
+    Half of all useless members would get some weight by luck. So each weight is shrunk by the share
+    of its member's own r² that chance would give, as in James and Stein's estimator.
+    """
+    columns, truth = x.reshape(len(x), y.size).T, y.ravel()
     # What varies only by rounding must not be magnified.
-    varies = np.abs(columns).max(axis=0, initial=0) > 1e-9 * np.abs(y).max(initial=0)
-    weights = nnls(columns * varies, y.ravel())[0] if varies.any() else np.zeros(len(x))
+    varies = np.abs(columns).max(axis=0, initial=0) > 1e-9 * np.abs(truth).max(initial=0)
+    weights = np.zeros(len(x))
+    if varies.any() and truth.any():
+        own, by_chance = columns[:, varies], CROSS_VALIDATION_INFLATION / speakers
+        r = truth @ own / (np.linalg.norm(own, axis=0) * np.linalg.norm(truth))
+        weights[varies] = nnls(own, truth)[0] * (1 - by_chance / np.square(r.clip(1e-9))).clip(0)
     return weights if weights.any() else np.eye(len(x))[0]
 
 

@@ -45,7 +45,9 @@ def training(
         yield (
             "A further candidate was a stack (Breiman 1996) of each feature set's best model, with "
             "weights from non-negative least squares on their held-out predictions in the inner "
-            f"folds. Its inner score was cross-validated over {GROUPS} groups of speakers."
+            "folds. Each weight was multiplied by the positive part of 1 - 2 / (n r²), for that "
+            "model's inner r and n speakers. The stack's inner score was cross-validated over "
+            f"{GROUPS} groups of speakers."
         )
     counts = {len(classes) for classes in class_counts(labels).values()}
     if max(counts):
