@@ -67,8 +67,8 @@ def run(folder, config, *arguments):
     return measure(sys.executable, "-m", "voxtraits", "run", *arguments, "--cores", 2, cwd=folder)
 
 
-def real_corpus(name, config="config.yaml"):
-    """The SPC or the learners, under a config. Their features are kept between benchmarks."""
+def real_corpus(name, config="config.yaml", **keys):
+    """The SPC or the learners, under a config and with further keys. Their features are kept."""
     import voxtraits as vt
 
     datasets = {
@@ -80,4 +80,4 @@ def real_corpus(name, config="config.yaml"):
         },
     }
     cache = Path(__file__).absolute().parent / "runs" / "cache"
-    return vt.read_corpus(config, name, datasets={name: datasets[name]}, cache=cache)
+    return vt.read_corpus(config, name, datasets={name: datasets[name] | keys}, cache=cache)

@@ -159,7 +159,7 @@ class Methods:
             recipes[part].description if part in self._extracted else f"the imported table {part}"
             for part in self._parts
         )
-        yield f"Features were {listing(described)}."
+        yield f"Features were {'; '.join(described)}."
         if fused := [name for name in self.features if "+" in name]:
             yield f"In {listing(fused)}, each set had an equal share of the distance between clips."
         if self._is_augmented:
