@@ -101,6 +101,8 @@ def test_a_model_of_the_words_scores_texts_however_they_are_given(encoders, tmp_
     pd.DataFrame({"clip": list(texts), "text": texts.values()}).to_csv(tmp_path / "texts.csv")
     voxtraits("predict", "model", "--transcripts", "texts.csv", "--csv", "out.csv", cwd=tmp_path)
     np.testing.assert_allclose(pd.read_csv(tmp_path / "out.csv")["score"], wanted["score"])
+    with pytest.raises(vt.InputError, match="give texts by their names"):
+        model.predict(transcripts=texts["high.txt"] * 9)
     assert "fewer words" in model.predict(transcripts={"a": "tea"})["note"][0]
 
 

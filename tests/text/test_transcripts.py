@@ -20,10 +20,23 @@ DIALOGUES = {
     "headers.txt": "Speaker 1  0:00\nDo you?\n\nP  0:03\nI like tea, really. And books.",
     "chat.txt": "*INV:\tDo you?\n*PAR:\tI like tea, really. And books.",
     "f4.txt": "I: Do you? #00:00:02-1#\nP: I like tea, really. And books. #00:00:05-3#",
-    "alone.txt": "I like tea,   really.\r\n\r\nAnd books.\r\n",
+    "head.txt": f"Participant: P07\nInterviewer: Anna\nI: Do you?\nP: {OWN}\nI: Good.",
+    "aside.txt": f"Anna Lee (she/her): Do you?\nP (he/him): {OWN}\nLee, Anna: Good.",
+    "tight.txt": 'P:I like tea, really.\nI:"Do you?"\nP: And books. I: Good.\nI:[laughs] Yes.',
+    "word.txt": f"00:00:01 Speaker 1\nDo you?\n00:00:04 Participant 2\n{OWN}",
+    "zoom.txt": f"[Anna Lee] 10:01:02\nDo you?\n\n[P] 10:01:05\n{OWN}",
+    "tabs.txt": f"I\tDo you?\nP\t{OWN}",
+    "numbered.txt": f"1\tI: Do you?\n2\tP: {OWN}",
+    "bold.txt": f"**Interviewer:** Do you?\n**P:** {OWN}\n>> INTERVIEWER: Good.",
+    "dash.txt": f"Interviewer - Do you?\nP - {OWN}",
+    "names.txt": f"Interviewer\nDo you?\nP\n{OWN}",
+    "brackets.txt": f"[Interviewer] Do you?\n[P] [laughs]\n[sighs] {OWN}",
+    "wide.txt": f"I\uff1aDo you?\nP\uff1a{OWN}",
+    "tiers.txt": f"@Begin\n*INV:\tDo you?\n*PAR:\t{OWN}\n%mor:\tpro|I\n\tv|like\n@End",
+    "mixed.vtt": f"WEBVTT\n\n00:00.000 --> 00:03.000\n<v P>{OWN}\n\n00:03.000 --> 00:04.000\n"
+    "Interviewer: Good.",
     "cues.srt": "1\n00:00:00,000 --> 00:00:01,000\nAnna: Do you?\n\n2\n00:00:01,000 --> "
     "00:00:04,000\nP: I like <i>tea,</i> really.\n\n3\n00:00:04,000 --> 00:00:05,000\nAnd books.",
-    "plain.SRT": "1\n00:00:01,000 --> 00:00:04,000\nI like tea, really.\nAnd books.\n",
     "voices.vtt": "WEBVTT\n\n00:00.000 --> 00:03.000\n<v Anna>Do you?</v> <v P>I like tea, really."
     "\n\n00:03.000 --> 00:04.000\n<v P>And books.</v>",
 }
@@ -43,14 +56,50 @@ def test_only_the_participants_words_count(tmp_path, name, encoding):
     assert texts({"speaker": ["s1"]}, transcripts=pattern, participant="P")[0] == {"s1": OWN}
 
 
+CUES = "1\n00:00:01,000 --> 00:00:04,000\nI like tea, really.\n\n2\n00:00:04,000 --> 00:00:05,000\n"
+MONOLOGUES = {
+    "alone.txt": "Date: 1 May\nI like tea,   really.\r\n\r\nAnd books.\r\n",
+    "plain.SRT": f"{CUES}And books.",
+    "saved.txt": f"{CUES}And books.",
+    "rolling.vtt": "WEBVTT\n\n00:00.000 --> 00:01.000\nI like<00:00:00.500><c> tea, really.</c>\n\n"
+    "00:01.000 --> 00:02.000\nI like tea, really.\nAnd books.",
+}
+
+
+@pytest.mark.parametrize("name", MONOLOGUES)
+def test_a_text_without_labels_is_the_participants_unless_they_have_a_label(tmp_path, name):
+    suffix = name.partition(".")[2]
+    (tmp_path / f"s1.{suffix}").write_text(MONOLOGUES[name])
+    keys = {"transcripts": tmp_path / f"{{speaker}}.{suffix}"}
+    assert texts({"speaker": ["s1"]}, **keys)[0] == {"s1": OWN}
+    assert "no line starts with" in texts({"speaker": ["s1"]}, participant="P", **keys)[1]["s1"]
+
+
 @pytest.mark.parametrize(
-    "text", ["Warning: it is hot.", "So I said this: go.\nNote: he went.", "At 10:30 we met.\nYes."]
+    "text",
+    [
+        "Time: it is far from exact\nSo.",
+        "I was <5 and >3.",
+        "I - I think.\nYes\nYes",
+        "Warning: it is hot.",
+        "So I said this: go.\nNote: he went.",
+        "At 10:30 we met.\nYes.",
+    ],
 )
 def test_a_colon_in_prose_names_no_speaker(text):
     assert texts({"speaker": ["a"], "text": [text]})[0] == {"a": " ".join(text.split())}
 
 
-@pytest.mark.parametrize("text", ["Ann: Secret?\nBob: Secret.", "Interviewer: Secret?\nSecret."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann: Secret?\nBob: Secret.",
+        "Interviewer: Secret?\nSecret.",
+        "Q: Secret?\nA: Secret.\nMore.",
+        "Participant: P07\nI: Secret?\nP: Secret.",
+        "a: Secret?\nb: So.\na: Secret?\nb: So.",
+    ],
+)
 def test_a_dialogue_without_the_participants_label_is_left_out_and_not_quoted(text):
     found, lacking = texts({"speaker": ["a"], "text": [text]})
     assert found == {}
@@ -66,7 +115,7 @@ def test_any_dialogue_gives_just_the_participants_turns(turns):
 
 
 def test_a_table_may_have_long_texts_with_commas_and_line_breaks(tmp_path):
-    wanted = {"a": "Well, yes.\nAnd, no.", "b": "word " * 40_000, "c": "None"}
+    wanted = {"a": "Well, yes.\nBest wishes,\n1,000", "b": "word " * 40_000, "c": "None"}
     table = pd.DataFrame({"speaker": [*wanted, "d"], "text": [*wanted.values(), ""]})
     table.to_csv(tmp_path / "texts.csv", index=False)
     found, lacking = texts({"speaker": list("dcba")}, transcripts=tmp_path / "texts.csv")
@@ -75,6 +124,12 @@ def test_a_table_may_have_long_texts_with_commas_and_line_breaks(tmp_path):
     (tmp_path / "texts.csv").write_text('speaker,text\na,"Yes\nb,No\nc,Maybe\n')
     with pytest.raises(vt.InputError, match="quote is not closed"):
         texts({"speaker": list("abc")}, transcripts=tmp_path / "texts.csv")
+
+
+def test_a_tables_rows_are_lines_with_their_roles(tmp_path):
+    rows = ["a,participant,yes", "a,interviewer,why", "a,participant,no", "a,participant,yes"]
+    (tmp_path / "rows.csv").write_text("\n".join(["speaker,role,text", *rows]))
+    assert texts({"speaker": ["a"]}, transcripts=tmp_path / "rows.csv")[0] == {"a": "yes no yes"}
 
 
 def test_the_first_source_that_has_a_recording_wins(tmp_path):
@@ -99,7 +154,7 @@ def test_one_text_under_two_speakers_is_left_out_unless_it_is_a_script():
     table = {"speaker": list("abcdefghij"), "text": [*own, own[0]]}
     assert set(texts(table)[1]) == {"a", "j"}
     assert texts(table, equal_rows="keep")[1] == {}
-    assert texts(table | {"text": own[:5] * 2})[1] == {}
+    assert texts(table | {"text": own[:2] * 5})[1] == {}
 
 
 @pytest.fixture(scope="module")
@@ -137,6 +192,8 @@ def test_turns_give_their_text_or_say_whose_a_timed_line_is(interview):
     assert texts(table, turns=interview / "a.TextGrid", **keys)[0] == {"a.wav": "mine3.5 mine8.5"}
     keys["turns"] = interview / "a.rttm"
     assert texts(table, transcripts=interview / "{stem}.vtt", **keys)[0] == {"a.wav": "mine mine"}
+    stamped = {"text": ["[0:00] yours\n[0:03] mine\n[0:06] yours\n[0:08] mine"]}
+    assert texts(table | stamped, **keys)[0] == {"a.wav": "mine mine"}
     assert texts(table, **keys)[1] == {"a.wav": "has no words in its transcript"}
 
 
@@ -148,6 +205,13 @@ def test_segments_get_the_lines_of_their_time_and_no_untimed_text_of_both(interv
     found, lacking = texts(table, transcripts=interview / "{stem}.txt", **keys)
     assert found == {}
     assert all("several speakers" in reason for reason in lacking.values())
+
+
+def test_a_trimmed_recording_still_needs_its_participants_label(interview):
+    (interview / "s.vtt").write_text((interview / "named.vtt").read_text())
+    table = {"file": ["a.wav"], "speaker": ["s"], "start": [0.2], "end": [11]}
+    keys = {"path": interview, "transcripts": interview / "{speaker}.vtt"}
+    assert "'participant'" in texts(table, **keys)[1]["a.wav@0.2"]
 
 
 def test_a_speakers_transcript_is_of_all_their_seconds(interview):
@@ -166,6 +230,8 @@ def test_a_speakers_transcript_is_of_all_their_seconds(interview):
         ({}, "need transcripts"),
         ({"transcripts": "auto"}, "needs audio"),
         ({"transcripts": "text/{name}.txt"}, "no pattern of files"),
+        ({"transcripts": "corected/{stem}.txt"}, "folder .* does not exist"),
+        ({"participant": "P"}, "Name those too"),
         ({"transcripts": "turns"}, "needs files under 'turns'"),
         ({"language": "English"}, "ISO 639"),
         ({"features": ["words@time_warp"]}, "no audio to augment"),

@@ -16,7 +16,7 @@ from voxtraits.config.loading import load_study
 from voxtraits.config.study import Study
 from voxtraits.config.text import RECOGNITION
 from voxtraits.corpus.labelled import label_clips
-from voxtraits.corpus.listing import Listing, check_paths, list_recordings, open_reader
+from voxtraits.corpus.listing import check_paths, list_recordings, open_reader
 from voxtraits.corpus.recordings import Annotations, Recording
 from voxtraits.corpus.scores import annotate
 from voxtraits.errors import InputError, Problems
@@ -29,7 +29,7 @@ from voxtraits.names import slug
 from voxtraits.parallel import count_cores, parallel_map
 from voxtraits.plugins import READER, find
 from voxtraits.report.tables import labels_table
-from voxtraits.text.given import given_transcripts, has_transcripts
+from voxtraits.text.given import Transcripts, given_transcripts, has_transcripts
 from voxtraits.workflow.outputs import check_inputs
 from voxtraits.workflow.plan import make_plans
 
@@ -76,8 +76,14 @@ def _check_dataset(name: str, study: Study, folder: Path, problems: Problems) ->
         yield f"  other people in the turns: {', '.join(map(repr, labels[:MAX_LISTED]))}"
     if listing.trimmed:
         yield f"  {listing.trimmed} segments lose the time that they share with another speaker"
-    with problems.collect():
-        yield from _check_words(study, dataset, listing)
+    worded, has_words = recordings, has_transcripts(listing, dataset)
+    if has_words and study.text_sets_of(dataset, has_audio=listing.has_audio):
+        with problems.collect():
+            given = given_transcripts(listing, dataset)
+            yield from _describe_transcripts(given, recordings)
+            worded = [own for own in recordings if own.id not in given.lacking] or recordings
+    elif dataset.transcripts:
+        yield f"{QUESTION}Should 'features' have words? No feature set uses the transcripts."
     tables = {}
     for table, files in dataset.feature_tables.items():
         with problems.collect():
@@ -86,24 +92,23 @@ def _check_dataset(name: str, study: Study, folder: Path, problems: Problems) ->
                 yield from _describe_table(table, tables[table], dataset, recordings)
     if all(path.exists() for path in dataset.score_files):
         known = annotate(dataset, listing)
-        yield from _check_labels(study, dataset, recordings, known, tables, problems)
+        yield from _check_labels(study, dataset, worded, known, tables, problems)
 
 
-def _check_words(study: Study, dataset: Dataset, listing: Listing) -> Iterator[str]:
-    if not study.text_sets_of(dataset, has_audio=listing.has_audio):
-        if dataset.transcripts:
-            yield f"{QUESTION}Should 'features' have words? No feature set uses the transcripts."
-        return
-    if not has_transcripts(listing, dataset):
-        return
-    given = given_transcripts(listing, dataset)
+def _describe_transcripts(given: Transcripts, recordings: list[Recording]) -> Iterator[str]:
     counts = Counter(own.source for own in given.found.values())
-    counts[RECOGNITION] = len(listing.recordings) - len(given.found) - len(given.lacking)
+    counts[RECOGNITION] = len(recordings) - len(given.found) - len(given.lacking)
     sizes = sorted(len(own.text.split()) for own in given.found.values())
     words = f", with {sizes[0]} to {sizes[-1]} words" if sizes else ""
     sources = ", ".join(f"{source} {count}" for source, count in counts.items() if count)
     yield f"  transcripts by source: {sources or 'none'}{words}"
     yield from _some([f"will be left out: {name} {why}" for name, why in given.lacking.items()])
+    owners = {(own.text, r.speaker) for r in recordings if (own := given.found.get(r.id))}
+    if 2 * len({text for text, _ in owners}) < len(owners):
+        yield (
+            f"{QUESTION}Did the speakers read the same texts? Most have another's transcript. If "
+            "not, the files under 'transcripts' may need {speaker} or {file} in their name."
+        )
 
 
 def _describe_table(

@@ -119,7 +119,7 @@ class Dataset(Source):
     feature_tables: dict[str, Values[Path]] = {}
     """Own features by name, each in one table or a list of them: a key column, then numbers."""
     word_tables: list[str] = []
-    """Those of the feature tables that are made from the words, and not from the sound."""
+    """The feature tables, or a notebook's frames, that are of the words and not of the sound."""
     equal_rows: Literal["exclude", "keep"] = "exclude"
     """What to do with different speakers' recordings whose rows or transcripts are copies."""
     transcripts: Origins = []
@@ -190,14 +190,8 @@ class Dataset(Source):
     def _consistent(self) -> Self:
         if self.pattern and "{speaker}" not in self.pattern.lower():
             raise ValueError("the pattern needs {speaker}")
-        if self.participant and not (self.turns or self.transcripts):
-            raise ValueError(
-                "'participant' is a label in the 'turns' or the 'transcripts'. Name those too"
-            )
         if TURNS in self.transcripts and self.turns in (None, AUTO):
             raise ValueError("'transcripts: turns' needs files under 'turns'")
-        if unknown := set(self.word_tables) - set(self.feature_tables):
-            raise ValueError(f"'word_tables' has '{min(unknown)}', which is no feature table")
         if self.questionnaire and "traits" not in self.model_fields_set:
             self.traits = list(self.questionnaire.key)
         if self.threshold is not None and "labels" not in self.model_fields_set:

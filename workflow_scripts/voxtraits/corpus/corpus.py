@@ -30,7 +30,7 @@ from voxtraits.features.leaks import unfit_rows
 from voxtraits.features.recipe import Recipe
 from voxtraits.parallel import count_cores
 from voxtraits.plugins import READER, find
-from voxtraits.text.given import Transcripts, given_transcripts, has_transcripts
+from voxtraits.text.given import Transcripts, check_participant, given_transcripts, has_transcripts
 from voxtraits.text.passages import transcript_table
 from voxtraits.text.recognition import pinned, recognize
 from voxtraits.workflow import layout
@@ -81,6 +81,7 @@ class Corpus:
         self.cores = count_cores(cores)
         self.store = AudioStore(Path(cache or self._temporary()).absolute(), study.sample_rate)
         self.listing = list_recordings(reader or self._open())
+        check_participant(self.listing, self.dataset)
         self.annotations = annotate(self.dataset, self.listing)
         for question in self.annotations.questions:
             warnings.warn(question, stacklevel=3)

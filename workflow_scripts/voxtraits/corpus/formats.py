@@ -4,8 +4,10 @@ import csv
 import io
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +29,23 @@ Rows = Iterator[tuple[int, list[str]]]
 
 @dataclass
 class Reading:
-    """One way to read a file. `labels` has, by header, the words for a column's codes."""
+    """One way to read a file. `labels` has, by header, the words for a column's codes.
+
+    `text` is the whole file, where the `separator` splits it.
+    """
 
     rows: Rows
     separator: str = ""
     labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    text: str = ""
+
+    @cached_property
+    def is_well_quoted(self) -> bool:
+        try:
+            deque(_split(self.text, self.separator, strict=True), 0)
+        except csv.Error:
+            return False
+        return True
 
 
 def readings(path: Path) -> Iterator[Reading]:
@@ -49,9 +63,7 @@ def readings(path: Path) -> Iterator[Reading]:
         text = read_text(path)
         csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
         for separator in ",;\t| ":
-            stream = io.StringIO(text, newline="")
-            rows = csv.reader(stream, delimiter=separator, skipinitialspace=True)
-            yield Reading(tidy(rows), separator)
+            yield Reading(tidy(_split(text, separator)), separator, text=text)
 
 
 def check_file(path: Path) -> None:
@@ -70,6 +82,11 @@ def tidy(rows: Iterable[Iterable[object]], first_line: int = 1) -> Rows:
         cells = [_text(cell) for cell in row]
         if any(cells):
             yield line, cells
+
+
+def _split(text: str, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    stream = io.StringIO(text, newline="")
+    return csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _text(cell: object) -> str:

@@ -130,7 +130,7 @@ def _fill(path: Path, header: Header, reading: Reading) -> Table:
     if reading.separator in (" ", "\t") and _are_numbered(rows, width):
         rows = [cells[1:] for cells in rows]
     for row, cells in enumerate(rows):
-        _check_row(table, row, cells, header)
+        _check_row(table, row, cells, header, reading)
         cells += [""] * (width - len(cells))
     columns = zip(*rows, strict=False)
     for title, names, column in zip(header.cells, header.names, columns, strict=False):
@@ -147,7 +147,7 @@ def _are_numbered(rows: list[list[str]], width: int) -> bool:
     return all(len(c) == width + 1 and c[0] == str(n) for n, c in enumerate(rows, start=1))
 
 
-def _check_row(table: Table, row: int, cells: list[str], header: Header) -> None:
+def _check_row(table: Table, row: int, cells: list[str], header: Header, reading: Reading) -> None:
     separator, width = table.separator, len(header.cells)
     if any(cells[width:]):
         raise InputError(
@@ -161,8 +161,8 @@ def _check_row(table: Table, row: int, cells: list[str], header: Header) -> None
         )
     # An unclosed quote turns the rows after it into one cell, and they would vanish.
     for cell, names in zip(cells, header.names, strict=False):
-        if separator and "\n" in cell:
-            # A transcript has lines of its own, but in those a space follows a comma.
-            prose = cell.replace(f"{separator} ", "") if COLUMN in names else cell
-            if any(text.count(separator) == width - 1 for text in prose.splitlines()[1:]):
-                raise InputError(f"{table.where(row)}: a quote is not closed. Close or remove it.")
+        swallowed = cell.splitlines()[1:] if separator and "\n" in cell else []
+        is_row = any(text.count(separator) == width - 1 for text in swallowed)
+        # A transcript's own lines may look like rows.
+        if is_row and not (COLUMN in names and reading.is_well_quoted):
+            raise InputError(f"{table.where(row)}: a quote is not closed. Close or remove it.")

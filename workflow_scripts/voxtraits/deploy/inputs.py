@@ -39,7 +39,9 @@ def list_inputs(
     """
     files: list[Path] = []
     for path in map(Path, [audio] if isinstance(audio, str | Path) else audio):
-        files += [path / file for file in _find(path, takes_text)] if path.is_dir() else [path]
+        files += (
+            [path / file for file in _find(path, takes_text)] if os.path.isdir(path) else [path]
+        )
     if not files:
         raise InputError("There is no audio to score. Name files, or folders that hold some.")
     ending, locate = pattern or "{speaker}/*", Locator(Path())

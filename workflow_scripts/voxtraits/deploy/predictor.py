@@ -28,6 +28,7 @@ COLUMNS = [
 ]
 NOTES = {
     "odd_sound": "sounds unlike the training data",
+    "odd_text": "reads unlike the training data",
     "odd_length": "length unlike the training data",
     "odd_words": "fewer words than the training data",
     "odd_band": "narrower in bandwidth than the training data",
@@ -125,12 +126,14 @@ class Predictor:
                     "what the model was trained on. Name the plug-in that was used."
                 )
             is_share = np.array([name == "talk_share" for part in parts for name in part.names])
+            reads = [self.recipes[name].reads_text for name in model.entry.features]
+            is_novel = novelty(preparer, x) > model.entry.novelty_limit
             odd = {
-                "odd_sound": novelty(preparer, x) > model.entry.novelty_limit,
+                "odd_sound": is_novel & (not all(reads)),
+                "odd_text": is_novel & all(reads),
                 "odd_turns": np.isnan(x[:, is_share & (preparer.scale_ > 0)]).any(axis=1),
             }
             outputs = pd.DataFrame(model.pipeline.output(x)).add_prefix("output")
-            reads = [self.recipes[name].reads_text for name in model.entry.features]
             table = clips.assign(trait=trait, **odd).join(outputs)
             table["transcript"] = table["transcript"] if all(reads) else np.nan
             table["odd_words"] = table["odd_words"] if any(reads) else False

@@ -1,7 +1,10 @@
 """The words of new recordings: as they are given, or made as the model's training made them."""
 
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import TypeAlias
 
@@ -16,7 +19,8 @@ from voxtraits.corpus.table_files import frame_table, read_table
 from voxtraits.corpus.tables import Table
 from voxtraits.deploy.bundle import Bundle
 from voxtraits.errors import InputError
-from voxtraits.text.given import Entry, Transcripts, entries_of, files, read_transcripts
+from voxtraits.text.entries import Entry, entries_of, files
+from voxtraits.text.given import Transcripts, read_transcripts
 from voxtraits.text.passages import transcript_table
 from voxtraits.text.recognition import pinned, recognize
 
@@ -55,8 +59,8 @@ class Reading:
             )
         locate = Locator(Path())
         entries: dict[str, Entry] = {}
-        for origin in reversed([own for own in named if own != RECOGNITION]):
-            entries |= entries_of(origin, recordings, {})
+        for origin in takewhile(lambda own: own != RECOGNITION, named):
+            entries = entries_of(origin, recordings, {}) | entries
         entries |= files("file", {r.id: locate(r.file) for r in recordings if not r.path})
         labels = {recording.id: str(label or "") for recording in recordings}
         given = read_transcripts(recordings, entries, labels, recognizes=recognizes and heard)
@@ -81,7 +85,7 @@ class Reading:
 def listed_texts(origins: Origins) -> list[Recording]:
     """The rows of a table of texts, where there is nothing else to score."""
     first = next(map(_as_origin, _listed(origins)), None)
-    if first is None or (isinstance(first, str | Path) and not Path(first).is_file()):
+    if first is None or (isinstance(first, str | Path) and not os.path.isfile(first)):
         raise InputError("There is nothing to score. Name audio, transcripts or a table of texts.")
     table = first if isinstance(first, Table) else read_table(Path(first), KEYS)
     key = next(key for key in KEYS if key in table)
@@ -92,6 +96,8 @@ def listed_texts(origins: Origins) -> list[Recording]:
 def _listed(origins: Origins) -> list[Origin]:
     if origins is None:
         return []
+    if isinstance(origins, pd.Series):
+        return [origins.to_dict()]
     return [origins] if isinstance(origins, str | Path | pd.DataFrame | Mapping) else list(origins)
 
 
@@ -100,4 +106,12 @@ def _as_origin(origin: Origin) -> str | Path | Table:
         origin = pd.DataFrame({"file": list(map(str, origin)), COLUMN: list(origin.values())})
     if isinstance(origin, pd.DataFrame):
         return frame_table(origin, Path("the table of transcripts"), KEYS, {})
-    return str(origin).lower() if str(origin).lower() in (RECOGNITION, TURNS) else Path(origin)
+    if str(origin).lower() in (RECOGNITION, TURNS):
+        return str(origin).lower()
+    if not (os.path.isfile(origin) or re.search(r"\{\w+\}", str(origin))):
+        # It may be a text, which no message quotes.
+        raise InputError(
+            "The transcripts are no file, no pattern such as text/{stem}.txt, and not auto or "
+            "turns. In Python, give texts by their names, as in transcripts={'a': 'Some words.'}."
+        )
+    return Path(origin)

@@ -61,6 +61,7 @@ class GivenTable:
         fused = fused_parts(corpus, list(values))
         values = values[[column for part in fused.values() for column in part]] if fused else values
         blocks = [len(columns) for columns in fused.values()]
+        origin = name if name in dataset.word_tables else origin
         sources = [source_in(corpus, part) for part in fused or parts_of([origin])[:1]]
         copies = {
             method: Features(

@@ -148,7 +148,7 @@ class Methods:
                 f"weights and greedy decoding, and the language was {told}."
             )
             if given:
-                yield f"For {given} recordings, a given transcript took the place of that."
+                yield f"For {given} recordings, the transcript came from a file instead."
         yield (
             "Of a transcript, only the participant's words were used, without remarks in brackets. "
             "One that spanned several clips was a single training row."

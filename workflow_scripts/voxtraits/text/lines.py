@@ -1,11 +1,12 @@
-"""A transcript's lines, each with its speaker and its time where the file gives them."""
+"""A transcript's file as lines, with their times and speakers where its format has those."""
 
 import html
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from voxtraits.audio.spans import Span
@@ -16,39 +17,24 @@ from voxtraits.errors import InputError
 PLAIN, SUBTITLES = (".txt", ".lab"), (".srt", ".vtt")
 SUFFIXES = (*PLAIN, *SUBTITLES, ".textgrid", ".eaf")
 MAX_MEGABYTES = 50
-# Labels that need no setting.
-PARTICIPANT = {"participant", "interviewee", "respondent", "par"}
-INTERVIEWER = {"interviewer", "experimenter", "researcher", "moderator", "inv"}
-# A line such as "Date: 1 May" is about the transcript.
-HEADINGS = {
-    "title",
-    "date",
-    "time",
-    "duration",
-    "file",
-    "id",
-    "location",
-    "language",
-    "transcriber",
-}
 
-_CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,-]\d+)?"
-_TIME = rf"[\[(#]?{_CLOCK}(?: *(?:-->|-) *{_CLOCK})?[\])#]?"
-_NAME = r"[\[*]*(\w[\w.'-]*(?: [\w.'-]+){0,3})[\]*]*"
-# As in "Anna: words", "[00:01] *PAR: words" and, with the words below it, "Speaker 1  0:03".
-PREFIX = re.compile(rf"(?:{_TIME}\s*)?(?:- )?{_NAME}\s*(?:{_TIME}\s*)?:(?:\s+|$|(?=[^\W\d]))")
-HEADER = re.compile(rf"{_NAME}(?:\s\s+|\t| (?=[\[(])){_TIME}$")
-TIMES = re.compile(rf"^\s*{_TIME}(?!\S)|#{_CLOCK}#")
-VOICE_TAG = re.compile(r"<v(?:\.\S+)?\s+([^>]+)>")
+CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,-]\d+)?"
+TIME = rf"[\[(#]?{CLOCK}(?: *(?:-->|-) *{CLOCK})?[\])#]?"
+TIMES = re.compile(rf"^\s*{TIME}(?!\S)|#{CLOCK}#")
+# Cues' numbers in subtitles that were saved as text, and CHAT's headers and dependent tiers.
+NOT_SAID = re.compile(rf"^\d+\s*\n(?={CLOCK} -->)|^(%\w+:\t|@[A-Z]\w*(:\t|\s*$)).*(\n\t.*)*", re.M)
+VOICE_TAG, TAG = re.compile(r"<v(?:\.\S+)?\s+([^>]+)>"), rf"</?[^\W\d][^<>]{{0,60}}>|<{CLOCK}>"
 # What transcribers and subtitles add, such as [laughs] and <i>.
-REMARK = re.compile(r"\[[^\[\]]{0,200}\]|</?\w[^<>]{0,60}>|\{\\an\d\}")
+REMARK = re.compile(rf"\[[^\[\]]{{0,200}}\]|{TAG}|\{{\\an\d\}}")
+# For the end of the last line that has only a start.
+WORDS_A_SECOND = 2.5
 # A tier with so few different texts, each used this often, only marks who speaks.
 MAX_MARKS, MIN_USES = 4, 2
 
 
 @dataclass
 class Line:
-    """`label` is in lower case, and empty where nothing says who speaks."""
+    """`label` is empty where nothing says who speaks."""
 
     text: str
     label: str = ""
@@ -56,28 +42,38 @@ class Line:
 
 
 def read_lines(path: Path, stem: str, known: Collection[str]) -> list[Line]:
-    """`known` are the participant's labels. No message quotes the file."""
+    """`known` are the participant's labels, in lower case. No message quotes the file."""
     suffix = path.suffix.lower()
     if suffix not in (*SUFFIXES, *READERS):
         raise InputError(f"{path.name} is no text, SRT, WebVTT, TextGrid or EAF file. Save it so.")
     if path.stat().st_size > MAX_MEGABYTES * 2**20:
         raise InputError(f"{path.name} is over the limit of {MAX_MEGABYTES} MB for a transcript.")
-    if suffix in PLAIN:
-        return plain_lines(read_text(path), known)
     if suffix in SUBTITLES:
-        return _labelled(list(_subtitles(path)), known)
-    return list(_tiers(path, stem, known))
+        return _subtitles(path)
+    if suffix not in PLAIN:
+        return list(_tiers(path, stem, known))
+    text = read_text(path)
+    if text.startswith("{\\rtf") or "\0" in text:
+        raise InputError(f"{path.name} is a document, and not plain text. Save it as that.")
+    return plain_lines(text)
 
 
-def plain_lines(text: str, known: Collection[str]) -> list[Line]:
-    """Turns that start with a known label may also follow each other on one line."""
-    labels = "|".join(map(re.escape, sorted({*known, *PARTICIPANT, *INTERVIEWER})))
-    lines = []
-    for line in filter(None, map(str.strip, text.splitlines())):
-        first = PREFIX.match(line)
-        turns = rf"\s(?=(?i:{labels}|{re.escape(first[1])}): )(?![a-z])" if first else "$^"
-        lines += [Line(own) for own in re.split(turns, line)]
-    return _labelled(lines, known)
+def plain_lines(text: str) -> list[Line]:
+    """A time at the start of a line holds until the next one, if they are in order."""
+    texts = NOT_SAID.sub("", "\n".join(text.splitlines())).splitlines()
+    lines = [Line(own.strip()) for own in texts if own.strip()]
+    starts = {
+        n: _seconds(found[0]) for n, own in enumerate(lines) if (found := TIMES.match(own.text))
+    }
+    times = list(starts.values())
+    if len(times) < 2 or times != sorted(times):
+        return lines
+    last = sum(len(line.text.split()) for line in lines[max(starts) :]) / WORDS_A_SECOND
+    spans = dict(zip(starts, zip(times, [*times[1:], times[-1] + last], strict=True), strict=True))
+    span = (0.0, times[0])
+    for number, line in enumerate(lines):
+        line.span = span = spans.get(number, span)
+    return lines
 
 
 def spoken(text: str) -> str:
@@ -86,66 +82,31 @@ def spoken(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", plain).split())
 
 
-def _labelled(lines: list[Line], known: Collection[str]) -> list[Line]:
-    """A line without a label goes on with the speaker before. Any lines above the first go."""
-    if any(line.label for line in lines):
-        starts = lines
-    else:
-        pairs = [(line, _split(line)) for line in lines]
-        pairs = [(line, own) for line, own in pairs if not _is_heading(own, known)]
-        names = _names([own for _, own in pairs], known)
-        if not names:
-            return [line for line, _ in pairs]
-        starts = [own if own.label.casefold() in names else line for line, own in pairs]
-    label, result = "", []
-    for line in starts:
-        if label := line.label.casefold() or label:
-            result.append(replace(line, label=label))
-    return result
+def _seconds(time: str) -> float:
+    whole = re.findall(r"\d+:\d\d(?::\d\d)?", time)[0].split(":")
+    return float(sum(int(part) * 60**power for power, part in enumerate(reversed(whole))))
 
 
-def _split(line: Line) -> Line:
-    """With what could be a name as its label."""
-    found = HEADER.match(line.text) or PREFIX.match(line.text)
-    return Line(line.text[found.end() :], found[1], line.span) if found else line
-
-
-def _is_heading(line: Line, known: Collection[str]) -> bool:
-    is_id = bool(line.label) and line.text.casefold() in known and len(line.text) > 1
-    return line.span is None and (is_id or line.label.casefold() in HEADINGS)
-
-
-def _names(lines: list[Line], known: Collection[str]) -> set[str]:
-    """The labels that are speakers'. None, where the colons are only those of prose."""
-    counts = Counter(line.label.casefold() for line in lines if line.label)
-    sure = counts.keys() & {*known, *PARTICIPANT, *INTERVIEWER}
-    recurring = {name for name, count in counts.items() if count > 1}
-    titled = {line.label.casefold() for line in lines if _is_titled(line.label)}
-    is_regular = len(lines) > 1 and all(_is_titled(line.label) for line in lines)
-    opens = bool(lines) and lines[0].label.casefold() in recurring
-    return sure | recurring | titled if sure or is_regular or opens or len(recurring) > 1 else set()
-
-
-def _is_titled(label: str) -> bool:
-    return bool(label) and not any(map(str.islower, label.split()))
-
-
-def _subtitles(path: Path) -> Iterator[Line]:
+def _subtitles(path: Path) -> list[Line]:
     import webvtt
 
-    lines = read_text(path).strip().splitlines()
+    text, lines = read_text(path).strip(), []
     try:
-        cues = webvtt.WebVTT.from_buffer(lines, path.suffix.lower()[1:]).captions if lines else []
+        kind = path.suffix.lower()[1:]
+        cues = webvtt.WebVTT.from_buffer(text.splitlines(), kind, True).captions if text else []
     except Exception as error:  # The library raises unrelated types for a damaged file.
         raise InputError(f"{path.name} cannot be read as subtitles. Save it again.") from error
     for cue in cues:
         span = cue.start_time.in_milliseconds() / 1000, cue.end_time.in_milliseconds() / 1000
-        for line in cue.lines:
-            unnamed, *named = VOICE_TAG.split(line)
-            if unnamed := re.sub(r"</?\w[^<>]*>", "", unnamed).strip():
-                yield Line(unnamed, span=span)
-            for voice, words in zip(named[::2], named[1::2], strict=True):
-                yield Line(words, voice.strip(), span)
+        for own in cue.lines:
+            unnamed, *named = VOICE_TAG.split(own)
+            for voice, words in zip(["", *named[::2]], [unnamed, *named[1::2]], strict=True):
+                if (words := re.sub(TAG, "", words).strip()) or voice:
+                    lines.append(Line(words, voice.strip(), span))
+    if "><c>" in text:
+        # YouTube's captions roll, so each line is in up to three cues.
+        return [next(same) for _, same in groupby(lines, lambda line: line.text)]
+    return lines
 
 
 def _tiers(path: Path, stem: str, known: Collection[str]) -> Iterator[Line]:

@@ -25,7 +25,13 @@ from voxtraits.names import (
 )
 from voxtraits.plugins import MODEL, READER, Plugin, find
 from voxtraits.report.sources import Sources
-from voxtraits.text.given import NO_TRANSCRIPTS, Transcripts, given_transcripts, has_transcripts
+from voxtraits.text.given import (
+    NO_TRANSCRIPTS,
+    Transcripts,
+    check_participant,
+    given_transcripts,
+    has_transcripts,
+)
 from voxtraits.workflow import layout
 
 DEMO_UTTERANCES, DEMO_SHARDS = 6, 2
@@ -267,6 +273,7 @@ def _make_plan(name: str, study: Study) -> Plan:
         check_paths(name, plan.dataset)
         plan.listing = list_recordings(open_reader(plan.reader, plan.dataset.source))
         plan.score_tables = [plan.listing.table, *plan.listing.score_tables()]
+        check_participant(plan.listing, plan.dataset)
         Problems(_check(plan)).raise_any()
     elif plan.text_sets:
         raise InputError(
@@ -296,6 +303,8 @@ def _check(plan: Plan) -> Iterator[str]:
             f"{name}: {len(missing)} of {len(plan.turn_files)} files of turns do not exist, such "
             f"as {missing[0]}. Correct 'turns', which is relative to the config file."
         )
+    for table in set(plan.dataset.word_tables) - set(plan.dataset.feature_tables):
+        yield f"{name}: 'word_tables' has '{table}', which is none of its 'feature_tables'."
     if not plan.pipelines:
         yield f"{name} can have none of the feature sets. List its own under its 'features'."
     if not plan.has_audio:
