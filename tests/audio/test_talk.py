@@ -212,3 +212,20 @@ def test_a_channel_with_nothing_but_bleed_gets_no_clip(tmp_path, store):
     sound = np.concatenate([speech(seed) for seed in range(3)])
     ((_, reason),) = hear(tmp_path, store, np.c_[sound, 0.2 * sound], 2).excluded
     assert reason == "has no speech of the participant alone"
+
+
+@pytest.mark.parametrize(("second", "copies"), [((1, 6), 2), ((6, 11), 0)])
+def test_one_interview_under_two_speakers_is_a_copy_unless_they_take_turns(
+    tmp_path, second, copies
+):
+    samples = synthetic_interview(utterances=4).mono(np.random.default_rng(0))
+    for name, (start, end) in {"a": (0, 5), "b": second}.items():
+        write_audio(tmp_path / f"{name}.wav", samples)
+        turn = f"SPEAKER {name} 1 {start} {end - start} <NA> <NA> {name} <NA> <NA>"
+        (tmp_path / f"{name}.rttm").write_text(turn)
+    write_audio(tmp_path / "c.wav", synthetic_interview(1).mono(np.random.default_rng(1)))
+    (tmp_path / "c.rttm").write_text("SPEAKER c 1 0 5 <NA> <NA> c <NA> <NA>")
+    table = pd.DataFrame({"file": ["a.wav", "b.wav", "c.wav"], "speaker": list("abc"), "t": 1})
+    keys = {"turns": tmp_path / "{stem}.rttm", "preprocess": {"speech": False}, "max_excluded": 1}
+    corpus = vt.Corpus.from_frame(table, path=tmp_path, traits=["t"], **keys)
+    assert corpus.excluded["reason"].str.startswith("is the same audio").sum() == copies

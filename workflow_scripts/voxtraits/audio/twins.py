@@ -11,6 +11,7 @@ import numpy as np
 from voxtraits.audio.decode import Decoder
 from voxtraits.audio.samples import Unusable
 from voxtraits.audio.signature import BANDS
+from voxtraits.audio.spans import Span, common, total
 from voxtraits.corpus.recordings import Recording
 
 # Signatures are sorted by their digits in this many orders, and compared with their neighbours.
@@ -25,15 +26,18 @@ MIN_CORRELATION = 0.4
 PARTS = 4
 # A codec adds to a sound's ends, and takes at most a frame from them.
 MAX_UNSHARED_SECONDS = 0.05
+# Two people in one conversation speak at once for at most this share of either's time.
+MAX_SHARED_TIME = 0.5
 
 
 @dataclass
 class Heard:
-    """A decoded recording. `content` is the hash of its samples."""
+    """A decoded recording. `content` hashes its samples, and `own` is the participant's time."""
 
     recording: Recording
     content: str
     signature: str
+    own: list[Span] = field(default_factory=list)
 
 
 @dataclass
@@ -57,7 +61,7 @@ def find_twins(sounds: Sequence[Heard], owners: Sequence[str]) -> Twins:
             twins.copies |= dict.fromkeys([first, *others], strangers[0])
             twins.copies |= dict.fromkeys(strangers, first)
     for a, b in _likely_pairs([sound.signature for sound in sounds], owners):
-        if _are_two_sides(sounds[a].recording, sounds[b].recording):
+        if _are_two_sides(sounds[a], sounds[b]):
             continue
         if any(one not in twins.copies and tries[one] < MAX_TRIES for one in (a, b)):
             tries.update((a, b))
@@ -70,9 +74,16 @@ def find_twins(sounds: Sequence[Heard], owners: Sequence[str]) -> Twins:
     return twins
 
 
-def _are_two_sides(one: Recording, other: Recording) -> bool:
-    """Whether they may be two people's parts in one conversation."""
-    return one.side != other.side and any(one.side) and any(other.side)
+def _are_two_sides(one: Heard, other: Heard) -> bool:
+    """Whether they may be two people's parts in one conversation, who then take turns.
+
+    Different labels do not show that, since by default each is its speaker's id.
+    """
+    sides = one.recording.side, other.recording.side
+    if sides[0] == sides[1] or not all(map(any, sides)):
+        return False
+    shared, shorter = total(common(one.own, other.own)), min(total(one.own), total(other.own))
+    return one.recording.channel != other.recording.channel or shared <= MAX_SHARED_TIME * shorter
 
 
 def _likely_pairs(signatures: Sequence[str], owners: Sequence[str]) -> Iterator[tuple[int, int]]:

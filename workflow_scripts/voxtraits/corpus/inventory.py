@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from voxtraits.audio.store import Batch, Clip, Part
+from voxtraits.audio.talk import Talk
 from voxtraits.audio.twins import Heard, Twins, find_twins
 from voxtraits.corpus.recordings import Recording
 from voxtraits.corpus.talk_tables import speech_table, turn_table
@@ -45,7 +46,8 @@ def take_inventory(
     batches = batches or [Batch(list(bare))]
     properties = {name: row for batch in batches for name, row in batch.properties.items()}
     excluded = [pair for batch in batches for pair in batch.excluded]
-    sounds = _heard(recordings, properties)
+    talks = {name: talk for batch in batches for name, talk in batch.talk.items()}
+    sounds = _heard(recordings, properties, talks)
     decoded = [sound.recording for sound in sounds]
     twins = find_twins(sounds, [recording.speaker for recording in decoded])
     unfit, rows = {**unfit, **_same_audio(decoded, twins)}, []
@@ -70,7 +72,6 @@ def take_inventory(
     listed = sorted(dict.fromkeys(excluded), key=lambda pair: order[pair[0]])
     left_out = [(recordings[name].file or name, why) for name, why in listed]
     measured = pd.DataFrame([{"recording": name} | properties.get(name, {}) for name in recordings])
-    talks = {name: talk for batch in batches for name, talk in batch.talk.items()}
     return Inventory(
         parts.reset_index(drop=True),
         pd.DataFrame([*left_out, *skipped], columns=["file", "reason"]),
@@ -98,10 +99,12 @@ def check_losses(inventory: Inventory, max_excluded: float) -> None:
 
 
 def _heard(
-    recordings: Mapping[str, Recording], properties: Mapping[str, Mapping[str, float | str]]
+    recordings: Mapping[str, Recording],
+    properties: Mapping[str, Mapping[str, float | str]],
+    talks: Mapping[str, Talk],
 ) -> list[Heard]:
     return [
-        Heard(recordings[name], str(row["content"]), str(row["signature"]))
+        Heard(recordings[name], str(row["content"]), str(row["signature"]), talks[name].own)
         for name in recordings
         if "content" in (row := properties.get(name, {}))
     ]
