@@ -7,7 +7,9 @@ import voxtraits as vt
 from support import talk_of
 from voxtraits.features.encoder import Encoder
 from voxtraits.features.lexical import Lexical
+from voxtraits.features.linear import use_onednn
 from voxtraits.features.text_encoder import TextEncoder
+from voxtraits.features.text_network import PLAIN_FAMILIES
 from voxtraits.text.passages import Passage
 
 
@@ -81,3 +83,14 @@ def test_fillers_are_those_of_the_texts_language(text, fillers):
 def test_a_script_without_spaces_has_no_counts_of_words():
     assert lexical("我喜欢喝茶和看书").isna().all()
     assert lexical("मुझे चाय पसंद है")["log_words"] == pytest.approx(np.log10(4))
+
+
+@pytest.mark.parametrize("family", PLAIN_FAMILIES)
+def test_onednn_gives_each_family_its_own_values(family):
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "vocab_size": 9}
+    network = transformers.AutoModel.from_config(transformers.AutoConfig.for_model(family, **sizes))
+    ids = torch.tensor([[3, 4, 5], [6, 7, 8]])
+    with torch.inference_mode():
+        plain = network.eval()(ids).last_hidden_state
+        use_onednn(network)
+        np.testing.assert_allclose(network(ids).last_hidden_state, plain, atol=1e-5)

@@ -10,6 +10,7 @@ from torch.nn.functional import gelu
 from transformers import AutoConfig, AutoFeatureExtractor, AutoModel, logging
 
 from voxtraits.errors import InputError
+from voxtraits.features.linear import use_onednn
 from voxtraits.features.pretrained import RATE, check_loaded, locate
 
 FAMILIES = ("whisper", "wav2vec2", "hubert", "wavlm")
@@ -52,6 +53,8 @@ class Network:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.is_whisper = config.model_type == "whisper"
         self.network = (network.encoder if self.is_whisper else network).eval().to(self.device)
+        if self.is_whisper:
+            use_onednn(self.network)
         self._local = threading.local()
         blocks = list(network.encoder.layers[:layers])
         if pool == "hidden":

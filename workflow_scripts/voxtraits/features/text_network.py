@@ -11,11 +11,14 @@ from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from voxtraits.errors import InputError
+from voxtraits.features.linear import use_onednn
 from voxtraits.features.pretrained import TEXT_ENCODER, check_loaded, locate
 from voxtraits.parallel import parallel_map
 
 # Enough to use each weight many times, and few enough for the activations to stay in the cache.
 BATCH_TOKENS = 512
+# These only call their linear layers. Others may read the weights, which oneDNN keeps its own way.
+PLAIN_FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert", "distilbert", "mpnet")
 
 # A text's position, and some of its tokens.
 Chunk = tuple[int, list[int]]
@@ -50,6 +53,8 @@ class TextNetwork:
         torch.set_num_threads(1)
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network = network.eval().to(self.device)
+        if config.model_type in PLAIN_FAMILIES:
+            use_onednn(self.network)
         # The tokens that the model expects around a text.
         sample = self.tokenizer("a", return_special_tokens_mask=True)
         own = np.flatnonzero(np.logical_not(sample.special_tokens_mask))
