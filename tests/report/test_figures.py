@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import voxtraits as vt
+from beyond_words import follows_words
+from simulation import Cell
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from support import write_small_study
 from voxtraits.anomaly.tables import experiment_tables
@@ -46,6 +48,7 @@ def drawn(result):
     found = experiment_tables(table, "x", Features(clips, ["p", "q"], x), "speaker", settings, 0)
     tables = {f"anomaly_{name}": table for name, table in found.items()}
     tables["best"] = best_table([{"dataset": "study"}], [result.scores])
+    with_words = vt.evaluate(*follows_words(Cell(30), rng), ["ridge"], cores=1)
     figures, draw = {}, Entry.draw
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Entry, "draw", lambda e, *rest: figures.setdefault(e.name, draw(e, *rest)))
@@ -53,7 +56,7 @@ def drawn(result):
             if name in tables:
                 entry.draw(Canvas("study", result.corpus.dataset.trait_names), {name: tables[name]})
             else:
-                result.plot(name)
+                (with_words if name == "beyond_words" else result).plot(name)
     return figures
 
 
@@ -156,3 +159,11 @@ def test_the_validity_figures(result, drawn):
 def test_no_panel_is_left_alone_in_its_row(count, rows):
     _, axes = Canvas("study", {}).panels("panels", count)
     assert np.bincount([panel.get_subplotspec().rowspan.start for panel in axes]).tolist() == rows
+
+
+def test_the_stacks_weights_are_drawn_as_bars(drawn, result):
+    bars = drawn["weights"][0].axes[0].containers
+    wanted = result.weights.set_index(["features", "trait"])["weight"]
+    for own in bars:
+        np.testing.assert_allclose(own.datavalues, wanted[own.get_label()])
+    assert len(bars) == 2

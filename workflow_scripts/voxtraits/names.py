@@ -13,8 +13,6 @@ ID_COLUMNS = (
     LINK_COLUMN,
 )
 SELECTED, STACK = "selected", "stack"
-# What a feature set is made from. A speech encoder gets the sound, but hears the words in it.
-SOUND, SPEECH, WORDS = "sound", "speech", "words"
 # In a table of predictions, the clips that have only one transcript to go by share a number here.
 TRANSCRIPT_COLUMN = "transcript"
 # Feature sets made of the ratings. They hold the label, so only the anomaly study takes them.

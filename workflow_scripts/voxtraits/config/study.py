@@ -12,7 +12,8 @@ from voxtraits.config.base import Section
 from voxtraits.config.dataset import Dataset
 from voxtraits.config.learning import Evaluation
 from voxtraits.config.text import TEXT_ENCODER, RecognizerSettings
-from voxtraits.names import WORDS, FeatureName, PipelineName, parts_of, slug
+from voxtraits.features.source import WORDS
+from voxtraits.names import FeatureName, PipelineName, parts_of, slug
 from voxtraits.plugins import FEATURE_SET, lookup
 
 DEFAULT_FEATURES = ["egemaps", "whisper", "egemaps+whisper"]

@@ -24,9 +24,10 @@ from voxtraits.evaluation.splits import PLACE, Folds, leaves_one_out
 from voxtraits.evaluation.stacking import Outcomes, selected_predictions, with_stack
 from voxtraits.evaluation.target import Target
 from voxtraits.evaluation.task import Task
+from voxtraits.features.source import SOUND, WORDS
 from voxtraits.features.table import Features, split
 from voxtraits.models.ridge import Ridge
-from voxtraits.names import SOUND, WORDS, PipelineName
+from voxtraits.names import PipelineName
 from voxtraits.plugins import Plugin
 
 COLUMNS = [

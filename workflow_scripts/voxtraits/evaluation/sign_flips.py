@@ -15,11 +15,11 @@ from scipy.linalg import eigh
 from voxtraits.evaluation.covariates import Adjustment, Covariates
 from voxtraits.evaluation.repeats import number_transcripts
 from voxtraits.evaluation.target import Target
+from voxtraits.features.source import WORDS
 from voxtraits.features.table import Features
 from voxtraits.models.kernel import resolve_gamma, squared_distances
 from voxtraits.models.prepare import Preparer
 from voxtraits.models.ridge import Ridge
-from voxtraits.names import WORDS
 
 PENALTIES = (0.1, 1, 10)
 DRAWS = 1999

@@ -8,9 +8,9 @@ import pandas as pd
 
 from voxtraits.evaluation.repeats import merged, number_transcripts
 from voxtraits.evaluation.target import Target
+from voxtraits.features.source import WORDS
 from voxtraits.features.table import Features
 from voxtraits.models.base import Rows
-from voxtraits.names import WORDS
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from voxtraits.audio.talk import Piece, Talk
-from voxtraits.names import SOUND, WORDS
+from voxtraits.features.source import SOUND, WORDS
 
 if TYPE_CHECKING:
     from voxtraits.text.passages import Passage

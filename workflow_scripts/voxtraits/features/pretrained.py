@@ -13,8 +13,8 @@ import soxr
 from voxtraits.audio.spans import windows
 from voxtraits.errors import InputError
 from voxtraits.features.base import Extractor
+from voxtraits.features.source import SPEECH
 from voxtraits.fingerprint import content_hash
-from voxtraits.names import SPEECH
 
 RATE = 16000
 CHUNK_SECONDS = 30

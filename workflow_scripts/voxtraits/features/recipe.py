@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from voxtraits.config.audio import ENCODERS
 from voxtraits.errors import InputError
 from voxtraits.features.base import Extractor, TalkExtractor, TextExtractor
+from voxtraits.features.source import SOUND, SPEECH, WORDS
 from voxtraits.fingerprint import code_stamp, content_hash, digest
-from voxtraits.names import SOUND, SPEECH, WORDS
 from voxtraits.plugins import FEATURE_SET, Plugin, find
 
 if TYPE_CHECKING:

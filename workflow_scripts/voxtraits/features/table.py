@@ -8,7 +8,7 @@ import pandas as pd
 
 from voxtraits.corpus.parts import weighted_mean
 from voxtraits.errors import InputError
-from voxtraits.names import SOUND, SPEECH
+from voxtraits.features.source import SOUND, SPEECH
 
 
 @dataclass

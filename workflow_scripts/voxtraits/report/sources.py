@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from voxtraits.names import SPEECH, WORDS
+from voxtraits.features.source import SPEECH, WORDS
 
 
 @dataclass
