@@ -100,8 +100,8 @@ class Predictor:
         recordings = [by_itself(r, by_folder=audio is not None and not pattern) for r in named]
         hearing = Hearing(self.manifest, speech, voices, by == "speaker")
         tables, failures = [], []
-        # A speaker's files may be joined, or share a transcript.
-        for some in _batches(recordings, by_speaker=hearing.by_speaker or bool(reading)):
+        together = hearing.by_speaker or bool(reading and reading.has_shared)
+        for some in _batches(recordings, by_speaker=together):
             with TemporaryDirectory() as folder, threadpool_limits(1):
                 store = AudioStore(Path(folder), self.manifest.sample_rate)
                 samples = take_samples(bundle, hearing, reading, store, some, count_cores(threads))
@@ -158,14 +158,11 @@ class Predictor:
 
     def _pool(self, clips: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
         """Average the outputs by duration. A flag holds when it does for half of the audio."""
-        clips = clips.reset_index(drop=True).assign(
-            seconds=lambda own: own["seconds"] * own["share"]
-        )
+        clips = clips.reset_index(drop=True)
+        clips["seconds"] *= clips["share"]
         # Clips that are known only by one transcript are one observation.
-        sharing = clips.groupby([*keys, "trait", "transcript"], dropna=False)["share"].transform(
-            "size"
-        )
-        clips["share"] = clips["share"].where(clips["transcript"].isna(), 1 / sharing)
+        sharing = clips.groupby([*keys, "trait", "transcript"], dropna=False)["share"]
+        clips.loc[clips["transcript"].notna(), "share"] = 1 / sharing.transform("size")
         values = clips.filter(regex="^(output|odd)").mul(clips["seconds"], axis=0)
         groups = clips.assign(**values).groupby([*keys, "trait"], sort=False, dropna=False)
         sums = groups[[*values, "seconds"]].sum(min_count=1)

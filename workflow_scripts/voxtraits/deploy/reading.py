@@ -70,6 +70,11 @@ class Reading:
         except ValueError as error:
             raise InputError(f"The language is '{language}': {error}.") from None
 
+    @property
+    def has_shared(self) -> bool:
+        """Whether any transcript is of several files."""
+        return len({own.place for own in self.given.found.values()}) < len(self.given.found)
+
     def table(
         self, store: AudioStore, recordings: Sequence[Recording], speech: Batch, threads: int
     ) -> pd.DataFrame:

@@ -78,7 +78,9 @@ def _task_for(fitted: Refitted, target: Target, features: Callable[[str], Featur
             )
         order = pd.Index(other.names).get_indexer(columns)
         tasks.append(Task.of(target, replace(other, x=other.x[:, order], copies={})))
-    return tasks[0] if len(tasks) == 1 else Task(target, np.hstack([own.x for own in tasks]))
+    is_text = all(own.transcripts is not None for own in tasks)
+    x = np.hstack([own.x for own in tasks])
+    return Task(target, x, transcripts=tasks[0].transcripts if is_text else None)
 
 
 def _as_trained(trait: str, train: Side, test: Side) -> tuple[Target, bool]:
