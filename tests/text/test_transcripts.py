@@ -94,6 +94,8 @@ def test_a_colon_in_prose_names_no_speaker(text):
     "text",
     [
         "Ann: Secret?\nBob: Secret.",
+        "Ann: Secret?\nBob: Secret.\nMore.\nMore.\nMore.",
+        "A talk\nAnn: Secret?\nBob: Secret.\nMore.",
         "Interviewer: Secret?\nSecret.",
         "Q: Secret?\nA: Secret.\nMore.",
         "Participant: P07\nI: Secret?\nP: Secret.",

@@ -138,8 +138,9 @@ def _clear_names(starts: list[_Start | None], known: Collection[str]) -> set[str
     sure = {start.label for start in found if _is_sure(start, known)}
     titled = [start.label for start in found if _is_titled(start.name)]
     recurring = _recurring(found)
-    is_regular = len(titled) == len(starts) > 1
-    opens = bool(found) and found[0] is starts[0] and found[0].label in recurring
+    is_regular = len(titled) > 1 and 2 * len(titled) >= len(starts)
+    has_first = bool(found) and found[0] is starts[0]
+    opens = has_first and (found[0].label in recurring or len(titled) > 1)
     return (
         sure | {*titled} | recurring if sure or is_regular or opens or len(recurring) > 1 else set()
     )
