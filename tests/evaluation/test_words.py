@@ -104,6 +104,8 @@ def test_a_model_of_the_words_scores_texts_however_they_are_given(encoders, tmp_
     with pytest.raises(vt.InputError, match="give texts by their names"):
         model.predict(transcripts=texts["high.txt"] * 9)
     assert "fewer words" in model.predict(transcripts={"a": "tea"})["note"][0]
+    namesake = model.predict(transcripts={tmp_path / "new/low.txt": texts["high.txt"]})
+    assert namesake["score"][0] == model.predict(transcripts={"a": texts["high.txt"]})["score"][0]
 
 
 def test_a_model_of_both_needs_transcripts_and_counts_a_shared_one_once(encoders, tmp_path):

@@ -96,7 +96,9 @@ class Predictor:
             named = list(list_inputs(audio, pattern, who, takes_text=not bundle.hears))
         reading = None
         if self.manifest.text:
-            reading = Reading.of(bundle, named, transcripts, participant, language)
+            reading = Reading.of(
+                bundle, named, transcripts, participant, language, are_files=audio is not None
+            )
         recordings = [by_itself(r, by_folder=audio is not None and not pattern) for r in named]
         hearing = Hearing(self.manifest, speech, voices, by == "speaker")
         tables, failures = [], []

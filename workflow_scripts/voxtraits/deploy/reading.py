@@ -43,8 +43,14 @@ class Reading:
         origins: Origins,
         label: str | None,
         language: str | None,
+        *,
+        are_files: bool,
     ) -> "Reading":
-        """What is given comes first. A model that was trained on recognition makes the rest."""
+        """What is given comes first. A model that was trained on recognition makes the rest.
+
+        Where the user has named files, one without audio is its own transcript. The rows of a
+        table of texts are no files, whatever they are called.
+        """
         assert bundle.manifest.text
         named = list(map(_as_origin, _listed(origins)))
         if not named and not bundle.recognizer and any(r.turns_path for r in recordings):
@@ -61,7 +67,8 @@ class Reading:
         entries: dict[str, Entry] = {}
         for origin in takewhile(lambda own: own != RECOGNITION, named):
             entries = entries_of(origin, recordings, {}) | entries
-        entries |= files("file", {r.id: locate(r.file) for r in recordings if not r.path})
+        if are_files:
+            entries |= files("file", {r.id: locate(r.file) for r in recordings if not r.path})
         labels = {recording.id: str(label or "") for recording in recordings}
         given = read_transcripts(recordings, entries, labels, recognizes=recognizes and heard)
         recognizer = bundle.recognizer or RecognizerSettings() if recognizes else None
