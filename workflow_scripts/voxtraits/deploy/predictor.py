@@ -121,7 +121,8 @@ class Predictor:
         tables = []
         for trait, model in self.models.items():
             parts, preparer = [features[n] for n in model.entry.features], model.pipeline.preparer
-            x = np.hstack([part.x for part in parts])
+            # In double precision, a row's score does not depend on the rows beside it.
+            x = np.hstack([part.x for part in parts], dtype=float)
             if x.shape[1] != len(preparer.mean_):
                 raise InputError(
                     f"{'+'.join(model.entry.features)} gives {x.shape[1]} values, which is not "

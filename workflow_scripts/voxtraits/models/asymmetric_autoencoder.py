@@ -174,7 +174,7 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
     def margin(self, x: np.ndarray) -> np.ndarray:
         svm = Svm()
         _copy_state(self, svm)
-        return svm.margin(self._encode(x))
+        return svm.margin(self._encode(x).astype(float))
 
 
 class StackedAutoencoder(AsymmetricAutoencoder):

@@ -57,9 +57,8 @@ class KernelModel(Model):
         self.gamma_ = resolve_gamma(gamma, support.shape[1])
 
     def margin(self, x: np.ndarray) -> np.ndarray:
-        # In double precision, a row's score does not depend on the rows beside it.
-        chunks = np.split(x.astype(float), range(CHUNK_ROWS, len(x), CHUNK_ROWS))
-        support = self.support_.astype(float)
+        chunks = np.split(x, range(CHUNK_ROWS, len(x), CHUNK_ROWS))
+        support = self.support_.astype(np.result_type(x, self.support_), copy=False)
         kernels = (np.exp(-self.gamma_ * squared_distances(chunk, support)) for chunk in chunks)
         return np.concatenate([kernel @ self.dual_ for kernel in kernels]) + self.intercept_
 

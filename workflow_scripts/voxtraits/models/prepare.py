@@ -57,7 +57,8 @@ class Preparer:
         return self._reduce(scaled)
 
     def transform(self, x: np.ndarray) -> np.ndarray:
-        centred = (x - self.mean_).astype(self.mean_.dtype, copy=False)
+        """In double precision if `x` is."""
+        centred = x - self.mean_
         centred[np.isnan(centred)] = 0
         return self._reduce(self._scale(centred))
 
