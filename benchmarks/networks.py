@@ -1,4 +1,7 @@
-"""The auto-encoder's first layer against a plain PyTorch loop, and the cost of augmenting."""
+"""The auto-encoder's first layer against a plain PyTorch loop, and the cost of augmenting.
+
+Both loops have the same standardised inputs, optimiser and batches.
+"""
 
 import tracemalloc
 
@@ -9,7 +12,6 @@ import torch
 from common import cpu_seconds, spc_files, workspace
 from threadpoolctl import threadpool_limits
 from torch import nn
-from torch.utils.data import DataLoader, TensorDataset
 from voxtraits.audio.augment import augment
 from voxtraits.audio.copies import Copies
 from voxtraits.audio.store import AudioStore
@@ -18,6 +20,7 @@ from voxtraits.features.extract import extract_vectors
 from voxtraits.features.recipe import Recipe
 from voxtraits.models.asymmetric_autoencoder import AsymmetricGrid
 from voxtraits.models.autoencoder_layer import TARGET_SCALE, Layer
+from voxtraits.models.training import batches
 from voxtraits.plugins import FEATURE_SET, find
 
 EPOCHS, INPUTS, WIDTH = 10, 6373, 250
@@ -33,7 +36,12 @@ y = (factors[:, 0] > 0).float() - 0.5
 
 def ours():
     layer = Layer(
-        INPUTS, WIDTH, tied=False, label_weight=GRID["label_weight"], rng=np.random.default_rng(0)
+        INPUTS,
+        WIDTH,
+        tied=False,
+        label_weight=GRID["label_weight"],
+        rng=np.random.default_rng(0),
+        device=x.device,
     )
     layer.prepare(GRID["learning_rate"], GRID["batch_size"], GRID["dropout"], 1200)
     for _ in range(EPOCHS):
@@ -44,17 +52,17 @@ def ours():
 
 def plain():
     network = nn.Sequential(
-        nn.BatchNorm1d(INPUTS),
         nn.Dropout(GRID["dropout"]),
         nn.Linear(INPUTS, WIDTH),
         nn.Softsign(),
         nn.Linear(WIDTH, INPUTS + 1),
         nn.Softsign(),
     )
-    for linear in (network[2], network[4]):
+    for linear in (network[1], network[3]):
         nn.init.xavier_uniform_(linear.weight)
     weights = torch.cat([torch.ones(INPUTS), torch.tensor([GRID["label_weight"]])])
-    optimiser = torch.optim.Adam(network.parameters(), GRID["learning_rate"])
+    optimiser = torch.optim.Adam(network.parameters(), GRID["learning_rate"], fused=True)
+    rng = np.random.default_rng(0)
 
     def loss_of(rows, labels):
         error = network(rows) - torch.cat([TARGET_SCALE * rows, labels[:, None]], dim=1)
@@ -62,11 +70,9 @@ def plain():
 
     for _ in range(EPOCHS):
         network.train()
-        for batch in DataLoader(
-            TensorDataset(x[:1200], y[:1200]), GRID["batch_size"], shuffle=True
-        ):
+        for batch in batches(x[:1200], GRID["batch_size"], rng):
             optimiser.zero_grad()
-            loss_of(*batch).backward()
+            loss_of(x[batch], y[batch]).backward()
             optimiser.step()
         with torch.no_grad():
             network.eval()

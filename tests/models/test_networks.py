@@ -46,7 +46,9 @@ def test_j_of_a_case_worked_on_paper():
 
 @pytest.mark.parametrize("tied", [False, True])
 def test_the_loss_is_the_mean_log_cosh(tied):
-    layer = Layer(7, 3, tied=tied, label_weight=2.0, rng=np.random.default_rng(0))
+    layer = Layer(
+        7, 3, tied=tied, label_weight=2.0, rng=np.random.default_rng(0), device=torch.device("cpu")
+    )
     x = torch.randn(5, 7, generator=torch.Generator().manual_seed(0))
     dropped, labels = x * (x > -1), torch.tensor([0.5, -0.5, 0.5, 0.5, -0.5])
     encoder, code_bias, output_bias, label, label_bias, *decoder = layer.weights

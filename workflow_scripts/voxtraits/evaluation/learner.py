@@ -24,12 +24,16 @@ class Learner:
     class_weight: bool = True
     reduce: Reduction | None = None
     seed: int = 0
+    device: str = "auto"
 
     @classmethod
-    def of(cls, plugin: Plugin, grid: Mapping[str, Any], settings: Evaluation) -> "Learner":
+    def of(
+        cls, plugin: Plugin, grid: Mapping[str, Any], settings: Evaluation, device: str = "auto"
+    ) -> "Learner":
         """`grid` is the user's. It is checked, and completed with the model's own."""
         learner = cls(plugin, {}, settings.class_weight, settings.reduce, settings.seed)
-        learner.model()
+        if learner.model().is_network:
+            learner.device = device
         grid = {key: _listed(values) for key, values in grid.items()}
         estimator = plugin.make()
         if isinstance(estimator, Model):
@@ -68,7 +72,9 @@ class Learner:
         except TypeError as error:
             raise InputError(f"The model '{self.name}' cannot be made: {error}") from error
         model = estimator if isinstance(estimator, Model) else self._wrap(estimator)
-        shared = {"balanced": self.class_weight, "random_state": self.seed}
+        shared: dict[str, Any] = {"balanced": self.class_weight, "random_state": self.seed}
+        if model.is_network:
+            shared["device"] = self.device
         own = model.get_params(deep=False)
         return model.set_params(**{key: value for key, value in shared.items() if key in own})
 

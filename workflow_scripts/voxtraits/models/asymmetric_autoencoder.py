@@ -12,6 +12,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 from voxtraits.citations import ZAFERANI_2021
 from voxtraits.config.base import Section, Values
+from voxtraits.devices import pick_device
 from voxtraits.memory import require_memory
 from voxtraits.models.autoencoder_layer import CLIP_SD, Layer
 from voxtraits.models.base import Model, Rows
@@ -82,6 +83,7 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
         warm_up: int = 10,
         balanced: bool = True,
         random_state: int = 0,
+        device: str = "auto",
     ) -> None:
         self.widths = widths
         self.epochs = epochs
@@ -93,6 +95,7 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
         self.warm_up = warm_up
         self.balanced = balanced
         self.random_state = random_state
+        self.device = device
 
     def transform(self, X: Any) -> np.ndarray:
         """The codes at the chosen depth."""
@@ -111,7 +114,14 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
         for depth, width in enumerate(self.widths, start=1):
             mean, sd = _moments(x[~held])
             x = ((x - mean) / sd).clip(-CLIP_SD, CLIP_SD)
-            layer = Layer(x.shape[1], width, tied=self.tied, label_weight=self._weight, rng=rng)
+            layer = Layer(
+                x.shape[1],
+                width,
+                tied=self.tied,
+                label_weight=self._weight,
+                rng=rng,
+                device=pick_device(self.device),
+            )
             weights, bias, epochs = self._train(layer, x, train.labels, held)
             layers.append(np.concatenate([mean, sd, weights.ravel(), bias]))
             x = _softsign(x @ weights + bias)
@@ -137,8 +147,9 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
     def _train(
         self, layer: Layer, inputs: np.ndarray, y: np.ndarray, held: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, list[dict[str, Any]]]:
-        x, labels = tensor(inputs[~held]), tensor(y[~held] - 0.5)
-        x_held, labels_held = tensor(inputs[held]), tensor(y[held] - 0.5)
+        x, labels = tensor(inputs[~held], layer.device), tensor(y[~held] - 0.5, layer.device)
+        x_held = tensor(inputs[held], layer.device)
+        labels_held = tensor(y[held] - 0.5, layer.device)
         layer.prepare(self.learning_rate, self.batch_size, self.dropout, len(x))
         untrained, _ = layer.validate(x_held, labels_held)
         stopping, best, epochs = EarlyStopping(untrained, self.patience), -np.inf, []
@@ -195,6 +206,7 @@ class StackedAutoencoder(AsymmetricAutoencoder):
         dropout: float = 0.2,
         balanced: bool = True,
         random_state: int = 0,
+        device: str = "auto",
     ) -> None:
         self.widths = widths
         self.epochs = epochs
@@ -204,6 +216,7 @@ class StackedAutoencoder(AsymmetricAutoencoder):
         self.dropout = dropout
         self.balanced = balanced
         self.random_state = random_state
+        self.device = device
 
     @property
     def _weight(self) -> float:

@@ -21,16 +21,23 @@ class Layer:
     """
 
     def __init__(
-        self, inputs: int, width: int, *, tied: bool, label_weight: float, rng: np.random.Generator
+        self,
+        inputs: int,
+        width: int,
+        *,
+        tied: bool,
+        label_weight: float,
+        rng: np.random.Generator,
+        device: torch.device,
     ) -> None:
         def glorot(*shape: int) -> Tensor:
             bound = math.sqrt(6 / (inputs + width))
-            return tensor((2 * rng.random(shape, np.float32) - 1) * bound).requires_grad_()
+            return tensor((2 * rng.random(shape, np.float32) - 1) * bound, device).requires_grad_()
 
         def zeros(size: int) -> Tensor:
-            return tensor(np.zeros(size)).requires_grad_()
+            return tensor(np.zeros(size), device).requires_grad_()
 
-        self.label_weight, self.rng = label_weight, rng
+        self.label_weight, self.rng, self.device = label_weight, rng, device
         self.encoder, self.code_bias = glorot(inputs, width), zeros(width)
         self.decoder = self.encoder if tied else glorot(inputs, width)
         self.output_bias = zeros(inputs)
@@ -54,10 +61,11 @@ class Layer:
         self._batch_size = min(batch_size, rows)
         # Random numbers are slow, so each mask is a random window on one long mask.
         size = 2 * self._batch_size * len(self.encoder)
-        self._masks = tensor((self.rng.random(size, np.float32) >= dropout) / (1 - dropout))
+        kept = self.rng.random(size, np.float32) >= dropout
+        self._masks = tensor(kept / (1 - dropout), self.device)
 
     def train_epoch(self, x: Tensor, labels: Tensor) -> None:
-        for batch in batches(len(x), self._batch_size, self.rng):
+        for batch in batches(x, self._batch_size, self.rng):
             rows = x.index_select(0, batch)
             start = int(self.rng.integers(len(self._masks) - rows.numel()))
             mask = self._masks[start : start + rows.numel()].view_as(rows)

@@ -8,9 +8,10 @@ from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from voxtraits.citations import ZAFERANI_2021
+from voxtraits.devices import pick_device
 from voxtraits.memory import require_memory
 from voxtraits.models.base import Model, Rows, class_weights
-from voxtraits.models.training import EarlyStopping, NetworkGrid, batches, device, hold_out, tensor
+from voxtraits.models.training import EarlyStopping, NetworkGrid, batches, hold_out, tensor
 
 CHUNK_ROWS = 512
 
@@ -36,6 +37,7 @@ class Cnn(Model):
         dropout: float = 0.2,
         balanced: bool = True,
         random_state: int = 0,
+        device: str = "auto",
     ) -> None:
         self.epochs = epochs
         self.patience = patience
@@ -44,6 +46,7 @@ class Cnn(Model):
         self.dropout = dropout
         self.balanced = balanced
         self.random_state = random_state
+        self.device = device
 
     def history(self) -> list[dict[str, Any]]:
         return self.history_
@@ -54,29 +57,30 @@ class Cnn(Model):
             convolution = nn.Conv1d(before, after, kernel_size=9, stride=4, padding=4)
             layers += [convolution, nn.BatchNorm1d(after), nn.ReLU(), nn.Dropout(self.dropout)]
             inputs = (inputs + 3) // 4
-        return nn.Sequential(*layers, nn.Flatten(), nn.Linear(16 * inputs, 1)).to(device())
+        return nn.Sequential(*layers, nn.Flatten(), nn.Linear(16 * inputs, 1))
 
     def learn(self, train: Rows) -> None:
         require_memory(12 * train.x.size, "The network", "augment.copies")
         held, rng = hold_out(train, self.random_state), np.random.default_rng(self.random_state)
-        x, y = tensor(train.x[~held]), tensor(train.labels[~held])
+        device = pick_device(self.device)
         weights = class_weights(train.labels, self.balanced)[train.labels]
-        weight, y_held, weight_held = map(
-            tensor, (weights[~held], train.labels[held], weights[held])
-        )
+        columns = (train.x, train.labels, weights)
+        x, y, weight = (tensor(own[~held], device) for own in columns)
+        x_held, y_held, weight_held = (tensor(own[held], device) for own in columns)
 
         def validate() -> float:
-            logits = tensor(_logits(network, train.x[held]))
+            logits = _logits(network, x_held)
             return float(binary_cross_entropy_with_logits(logits, y_held, weight_held))
 
-        with torch.random.fork_rng():
+        # Of the GPUs' generators, only that of one in use is touched.
+        with torch.random.fork_rng([device] if device.type == "cuda" else []):
             torch.manual_seed(self.random_state)
-            network = self._network(x.shape[1])
+            network = self._network(x.shape[1]).to(device)
             optimiser = torch.optim.Adam(network.parameters(), self.learning_rate, fused=True)
             stopping, losses = EarlyStopping(validate(), self.patience), list[float]()
             while len(losses) < self.epochs and not stopping.exhausted:
                 network.train()
-                for batch in batches(len(x), self.batch_size, rng):
+                for batch in batches(x, self.batch_size, rng):
                     optimiser.zero_grad()
                     logits = network(x[batch])[:, 0]
                     loss = binary_cross_entropy_with_logits(logits, y[batch], weight[batch])
@@ -93,19 +97,17 @@ class Cnn(Model):
         ]
 
     def margin(self, x: np.ndarray) -> np.ndarray:
-        with torch.random.fork_rng():
+        with torch.random.fork_rng([]):
             network = self._network(x.shape[1])
         state = list(network.state_dict().values())
-        saved = tensor(self.weights_).split([value.numel() for value in state])
+        saved = torch.tensor(self.weights_).split([value.numel() for value in state])
         for value, part in zip(state, saved, strict=True):
             value.copy_(part.view_as(value))
-        # In double precision, a row's score does not depend on the rows beside it.
-        return _logits(network.double(), x)
+        # On the CPU and in double precision, a row's score does not depend on the rows beside it.
+        return _logits(network.double(), tensor(x, torch.device("cpu")).double()).numpy()
 
 
 @torch.no_grad()
-def _logits(network: nn.Module, x: np.ndarray) -> np.ndarray:
+def _logits(network: nn.Module, rows: torch.Tensor) -> torch.Tensor:
     network.eval()
-    rows = tensor(x).to(next(network.parameters()).dtype)
-    logits = torch.cat([network(chunk)[:, 0] for chunk in rows.split(CHUNK_ROWS)])
-    return logits.cpu().numpy().astype(float)
+    return torch.cat([network(chunk)[:, 0] for chunk in rows.split(CHUNK_ROWS)])

@@ -1,4 +1,4 @@
-"""What the networks share: a device, a validation set of speakers, and when to stop."""
+"""What the networks share: a validation set of speakers, batches, and when to stop."""
 
 import math
 from collections.abc import Iterator
@@ -30,12 +30,8 @@ class NetworkGrid(Section):
     """The share of units dropped while training."""
 
 
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def tensor(values: np.ndarray) -> torch.Tensor:
-    return torch.tensor(np.ascontiguousarray(values), dtype=torch.float32, device=device())
+def tensor(values: np.ndarray, device: torch.device) -> torch.Tensor:
+    return torch.tensor(np.ascontiguousarray(values), dtype=torch.float32, device=device)
 
 
 def hold_out(train: Rows, seed: int) -> np.ndarray:
@@ -55,10 +51,10 @@ def hold_out(train: Rows, seed: int) -> np.ndarray:
     )
 
 
-def batches(rows: int, size: int, rng: np.random.Generator) -> Iterator[torch.Tensor]:
+def batches(x: torch.Tensor, size: int, rng: np.random.Generator) -> Iterator[torch.Tensor]:
     """Shuffled row numbers, in batches that are equal in size and no larger than asked."""
-    for batch in np.array_split(rng.permutation(rows), math.ceil(rows / size)):
-        yield torch.from_numpy(batch).to(device())
+    for batch in np.array_split(rng.permutation(len(x)), math.ceil(len(x) / size)):
+        yield torch.from_numpy(batch).to(x.device)
 
 
 class EarlyStopping:
