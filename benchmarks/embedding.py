@@ -21,7 +21,8 @@ def timed(function, *arguments, **options):
     return time.perf_counter() - start, result
 
 
-network, theirs = TextEncoder(TEXT_ENCODER).network, SentenceTransformer(TEXT_ENCODER, device="cpu")
+network = TextEncoder(TEXT_ENCODER, precision="auto").network
+theirs = SentenceTransformer(TEXT_ENCODER, device="cpu")
 files = sorted((data() / "vlogs/transcripts").glob("*.txt"))[::6]
 corpora = {
     "transcripts": [" ".join(file.read_text(errors="ignore").split()) for file in files],

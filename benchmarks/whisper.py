@@ -9,7 +9,7 @@ from voxtraits.features.encoder import Encoder
 
 NAME = "openai/whisper-base"
 clips = [soxr.resample(*soundfile.read(file, dtype="float32"), 16000) for file in spc_files()[::40]]
-encoder = Encoder(NAME)
+encoder = Encoder(NAME, window_seconds=5, precision="auto")
 frontend, network = (
     WhisperFeatureExtractor.from_pretrained(NAME),
     WhisperModel.from_pretrained(NAME),
@@ -26,4 +26,5 @@ ours = theirs = 0
 for clip in clips:
     ours += cpu_seconds(encoder, clip, 16000)[0] / len(clips)
     theirs += cpu_seconds(padded, clip)[0] / len(clips)
-print(f"{ours:.2f} s against {theirs:.2f} s a clip: {theirs / ours:.1f} times as fast")
+print(f"On the {encoder.runs_on}: {ours:.3f} s against {theirs:.2f} s a clip")
+print(f"{theirs / ours:.1f} times as fast")

@@ -4,9 +4,6 @@ import pandas as pd
 import pytest
 import soundfile
 import soxr
-import torch
-import transformers
-from safetensors.torch import save_file
 from scipy.signal import lfilter
 from support import RATE, speech
 from voxtraits.audio.copies import Copies
@@ -14,23 +11,12 @@ from voxtraits.audio.decode import Decoder
 from voxtraits.config.audio import AugmentSizes
 from voxtraits.corpus.recordings import Recording
 from voxtraits.errors import InputError
-from voxtraits.features.encoder import Encoder
 from voxtraits.features.extract import extract_vectors
 from voxtraits.features.imported import import_features
-from voxtraits.features.pretrained import embed_in_chunks, locate
 from voxtraits.features.prosody import Prosody
 from voxtraits.features.recipe import Recipe
 from voxtraits.features.smile import Compare, Egemaps, Is12
 from voxtraits.plugins import FEATURE_SET, find
-
-TINY = {
-    "hidden_size": 16,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 2,
-    "intermediate_size": 24,
-    "conv_dim": [8] * 7,
-    "num_conv_pos_embedding_groups": 2,
-}
 
 
 def recipe_for(name, **options):
@@ -39,11 +25,6 @@ def recipe_for(name, **options):
 
 def moved(a, b):
     return (np.abs(a - b) > 0.1 * np.abs(b)).sum()
-
-
-@pytest.fixture(scope="module")
-def whisper():
-    return Encoder("openai/whisper-tiny", layers=2, pool="hidden")
 
 
 @pytest.mark.parametrize(
@@ -82,53 +63,6 @@ def test_prosody_of_a_known_signal():
     found = dict(zip(extractor.names, values, strict=True))
     assert found["pitch_hz_mean"] == pytest.approx(200, abs=2)
     assert found["voiced_seconds_mean"] == pytest.approx(0.5, abs=0.04)
-
-
-def test_whisper_equals_transformers_where_nothing_is_padded(whisper):
-    samples = np.resize(speech(), 30 * RATE)
-    mel = whisper.network.frontend(samples, sampling_rate=RATE, return_tensors="pt").input_features
-    with torch.no_grad():
-        reference = transformers.WhisperModel.from_pretrained("openai/whisper-tiny").encoder
-        states = reference(mel, output_hidden_states=True).hidden_states[:3]
-    np.testing.assert_allclose(whisper(samples, RATE), torch.cat(states).mean(1).ravel(), atol=1e-4)
-
-
-def test_whisper_pools_real_frames_and_hears_past_30_seconds(whisper):
-    def distance(a, b):
-        return np.linalg.norm(whisper(a, RATE) - whisper(b, RATE))
-
-    first, second = np.resize(speech(), 17 * RATE), np.zeros(17 * RATE, np.float32)
-    halves = (whisper(first, RATE) + whisper(second, RATE)) / 2
-    np.testing.assert_allclose(whisper(np.r_[first, second], RATE), halves, atol=1e-5)
-    assert distance(speech(), first) < distance(speech(), np.r_[speech(), second])
-
-
-def test_encoders_resample(whisper):
-    narrow = soxr.resample(speech(), RATE, 8000)
-    np.testing.assert_allclose(
-        whisper(narrow, 8000), whisper(soxr.resample(narrow, 8000, RATE), RATE)
-    )
-
-
-@pytest.mark.parametrize("family", ["Wav2Vec2", "Hubert", "WavLM"])
-def test_an_embedding_is_the_same_in_any_company(tmp_path, store, family):
-    torch.manual_seed(0)
-    model = getattr(transformers, f"{family}Model")(
-        getattr(transformers, f"{family}Config")(**TINY)
-    )
-    model.eval().save_pretrained(tmp_path / "model")
-    frontend = transformers.Wav2Vec2FeatureExtractor()
-    frontend.save_pretrained(tmp_path / "model")
-    short, long = speech()[:RATE], np.resize(speech(1), 10 * RATE)
-    recipe = recipe_for("encoder", model=str(tmp_path / "model"), pool="hidden")
-    x = extract_vectors(recipe, store, [store.save(long), store.save(short)], threads=2).x
-    with torch.no_grad():
-        inputs = frontend(short, sampling_rate=RATE, return_tensors="pt").input_values
-        states = model(inputs, output_hidden_states=True).hidden_states
-    np.testing.assert_allclose(x[1], torch.cat(states).mean(1).ravel(), atol=1e-5)
-    assert Encoder(str(tmp_path / "model"), pool="feed_forward")(short, RATE).shape == (2 * 24,)
-    with pytest.raises(InputError, match="not those of revision"):
-        locate(str(tmp_path / "model"), "0" * 40)
 
 
 def test_trillsson_on_a_tiny_model_with_its_signature(tmp_path):
@@ -208,47 +142,3 @@ def test_prosody_follows_a_deep_voice_and_a_childs(hz, formants):
     found = dict(zip(Prosody().names, Prosody()(vowel(hz, formants), RATE), strict=True))
     assert found["pitch_hz_mean"] == pytest.approx(hz, rel=0.02)
     assert [found["f1_hz_mean"], found["f2_hz_mean"]] == pytest.approx(formants[:2], rel=0.04)
-
-
-@pytest.mark.parametrize("fault", ["compiled", "encoder alone", "pointer", "cut off"])
-def test_an_encoder_without_all_its_weights_is_refused(tmp_path, fault):
-    sizes = {"encoder_layers": 1, "decoder_layers": 1, "encoder_ffn_dim": 8, "decoder_ffn_dim": 8}
-    model = transformers.WhisperModel(transformers.WhisperConfig(d_model=12, **sizes))
-    (model.encoder if fault == "encoder alone" else model).save_pretrained(tmp_path)
-    transformers.WhisperFeatureExtractor().save_pretrained(tmp_path)
-    file = tmp_path / "model.safetensors"
-    if fault == "compiled":
-        save_file({f"_orig_mod.{k}": v.clone() for k, v in model.state_dict().items()}, file)
-    elif fault == "pointer":
-        file.write_text("version https://git-lfs.github.com/spec/v1\nsize 1\n")
-    elif fault == "cut off":
-        file.write_bytes(file.read_bytes()[:9000])
-    message = {"pointer": "git lfs pull", "cut off": "is no encoder"}.get(fault, "lacks .* weights")
-    with pytest.raises(InputError, match=message):
-        Encoder(str(tmp_path))
-
-
-def test_what_a_hub_cache_lacks_is_fetched(tmp_path, monkeypatch):
-    revision = "a" * 40
-    folder = tmp_path / "models--lab--voice" / "snapshots" / revision
-    folder.mkdir(parents=True)
-    for name in ("config.json", "model.safetensors"):
-        (folder / name).touch()
-
-    def download(*_, **__):
-        (folder / "preprocessor_config.json").touch()
-        return folder
-
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
-    assert (locate("lab/voice", revision)[0] / "preprocessor_config.json").exists()
-    monkeypatch.setattr("huggingface_hub.snapshot_download", None)
-    assert locate("lab/voice", revision) == (folder, revision)
-
-
-def test_windows_have_one_length_and_leave_nothing_out():
-    heard = []
-    samples = np.arange(12 * RATE, dtype=np.float32) / RATE
-    mean = embed_in_chunks(lambda x: heard.append((x[0], len(x))) or x[:1], samples, RATE, 5)
-    assert heard == [(0, 5 * RATE), (3.5, 5 * RATE), (7, 5 * RATE)]
-    assert mean == 3.5

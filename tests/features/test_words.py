@@ -7,7 +7,7 @@ import voxtraits as vt
 from support import talk_of
 from voxtraits.features.encoder import Encoder
 from voxtraits.features.lexical import Lexical
-from voxtraits.features.linear import use_onednn
+from voxtraits.features.linear import speed_up
 from voxtraits.features.text_encoder import TextEncoder
 from voxtraits.features.text_network import PLAIN_FAMILIES
 from voxtraits.text.passages import Passage
@@ -92,5 +92,5 @@ def test_onednn_gives_each_family_its_own_values(family):
     ids = torch.tensor([[3, 4, 5], [6, 7, 8]])
     with torch.inference_mode():
         plain = network.eval()(ids).last_hidden_state
-        use_onednn(network)
+        speed_up(network, torch.device("cpu"), "float32")
         np.testing.assert_allclose(network(ids).last_hidden_state, plain, atol=1e-5)

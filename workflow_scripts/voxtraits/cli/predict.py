@@ -31,6 +31,7 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
     add("--no-voice-check", action="store_true", help="look for no second voice")
     add("--csv", type=Path, nargs="?", const=Path("-"), metavar="FILE", help="write CSV")
     add("--threads", type=int, choices=range(1, 1025), metavar="N", help="default: all cores")
+    add("--device", default="auto", help="for encoders: auto, cpu, cuda or mps")
     add("--trust", action="store_true", help="run the plug-ins that it needs")
     add("--plugin", action="append", metavar="NAME=FILE.py:Name", help="where one is now")
     add("--encoder", action="append", metavar="NAME=FOLDER", help="where one is now")
@@ -49,6 +50,7 @@ def predict(options: argparse.Namespace) -> None:
         trust=options.trust,
         plugins=_pairs(options.plugin, "--plugin NAME=FILE.py:Name"),
         encoders=_pairs(options.encoder, "--encoder NAME=FOLDER"),
+        device=options.device,
     )
     table = model.predict(
         options.audio or None,

@@ -73,7 +73,8 @@ class Preprocess(Section):
 
 class EncoderSettings(Section):
     model: str
-    """A Hugging Face name or a folder: Whisper, wav2vec2, HuBERT or WavLM, or a text encoder."""
+    """A Hugging Face name or a folder: Whisper, w2v-BERT, wav2vec2, HuBERT or WavLM, or a text
+    encoder."""
     reads: Literal["speech", "text"] = "speech"
     """`text` for an encoder of transcripts, as `words` is."""
     revision: str | None = None

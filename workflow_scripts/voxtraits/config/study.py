@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
 from voxtraits.config.audio import ENCODERS, Augment, EncoderSettings
-from voxtraits.config.base import Section
+from voxtraits.config.base import Device, Section
 from voxtraits.config.dataset import Dataset
 from voxtraits.config.learning import Evaluation
 from voxtraits.config.text import TEXT_ENCODER, RecognizerSettings
@@ -62,8 +62,13 @@ class Study(Section):
     parameters."""
     evaluation: Evaluation = Field(default_factory=Evaluation)
     """Splits and statistics."""
+    device: Device = "auto"
+    """Where encoders and networks run. `auto` is a CUDA GPU that passes a trial, or the CPU."""
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """Of the encoders' linear layers. `auto` rounds their weights to `bfloat16` on every machine,
+    and computes in that where the CPU can."""
     gpus: int = Field(0, ge=0, le=1)
-    """On a cluster, set 1 to request a GPU for encoders and networks. A local one is just used."""
+    """On a cluster, set 1 to request a GPU for encoders and networks."""
 
     @field_validator("encoders", mode="before")
     @classmethod

@@ -13,6 +13,7 @@ from safetensors.numpy import load as load_arrays
 from safetensors.numpy import save as save_arrays
 from sklearn.base import clone
 
+from voxtraits.config.audio import ENCODERS
 from voxtraits.config.text import RecognizerSettings
 from voxtraits.corpus.labels import LOW_HIGH
 from voxtraits.deploy.locations import located_options
@@ -111,6 +112,7 @@ def load_bundle(
     trust: bool = False,
     plugins: Mapping[str, Any] | None = None,
     encoders: Mapping[str, str | Path] | None = None,
+    device: str = "auto",
 ) -> Bundle:
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} has no {MANIFEST}. Name a folder such as results/study/model.")
@@ -123,7 +125,10 @@ def load_bundle(
         options = located_options(entries, folder, encoders or {})
         recognizer = RecognizerSettings(**options[RECOGNIZER]) if entry else None
         recipes = {
-            name: Recipe(known[r.kind], options[name]) for name, r in manifest.recipes.items()
+            name: Recipe(
+                known[own.kind], options[name], device if own.kind in ENCODERS.values() else None
+            )
+            for name, own in manifest.recipes.items()
         }
     except InputError:
         raise

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from voxtraits.audio.chain import grouped
 from voxtraits.audio.store import AudioStore
+from voxtraits.config.base import Device
 from voxtraits.corpus.recordings import Recording
 from voxtraits.deploy.bundle import Bundle, answers, load_bundle, novelty
 from voxtraits.deploy.hearing import Hearing
@@ -42,13 +43,20 @@ def load_model(
     trust: bool = False,
     plugins: Mapping[str, Any] | None = None,
     encoders: Mapping[str, str | Path] | None = None,
+    device: Device = "auto",
 ) -> "Predictor":
     """Open a saved model, such as ``results/study/model``.
 
     One that needs plug-ins opens only with `trust`. `plugins` says where any of them are now,
-    by name, as ``file.py:Name`` or as the object itself. `encoders` does so for encoders' folders.
+    by name, as ``file.py:Name`` or as the object itself. `encoders` does so for encoders' folders,
+    and `device` is where those run.
     """
-    return Predictor(load_bundle(Path(folder), trust=trust, plugins=plugins, encoders=encoders))
+    if device not in get_args(Device):
+        raise InputError(f"There is no device '{device}'. {suggest(device, get_args(Device))}")
+    bundle = load_bundle(
+        Path(folder), trust=trust, plugins=plugins, encoders=encoders, device=device
+    )
+    return Predictor(bundle)
 
 
 class Predictor:

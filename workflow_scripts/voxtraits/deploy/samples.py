@@ -11,7 +11,8 @@ from voxtraits.corpus.recordings import Recording
 from voxtraits.deploy.bundle import Bundle
 from voxtraits.deploy.hearing import Hearing
 from voxtraits.deploy.reading import Reading
-from voxtraits.features.extract import Vectors, extract_clips, extract_texts
+from voxtraits.features.extract import extract_clips, extract_texts
+from voxtraits.features.rows import Vectors
 from voxtraits.text.passages import clip_passages
 
 

@@ -94,7 +94,7 @@ def _learners(
             grid = study.grids.get(model, {}) | dict(grid)
         else:
             plugin = Plugin.of(name, deepcopy(model))
-        learners[name] = Learner.of(plugin, grid, settings)
+        learners[name] = Learner.of(plugin, grid, settings, study.device)
     for name in grids:
         if name not in learners:
             problems.append(f"grids has '{name}', which is no model. {suggest(name, learners)}")

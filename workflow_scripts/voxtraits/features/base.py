@@ -23,6 +23,10 @@ class Extractor(ABC):
     """
 
     names: list[str]
+    # How many clips `of_clips` likes to get.
+    clips_at_once = 1
+    # The device and the precision that it has picked, for the provenance.
+    runs_on = ""
     # About how many values it gives. Jobs on a cluster ask for memory and time by it.
     width: ClassVar[int] = 15_000
     # It runs a pretrained network: `pin` fetches that, and its jobs may ask for a GPU.
@@ -31,6 +35,8 @@ class Extractor(ABC):
     source: ClassVar[str] = SOUND
     # A person can interpret its values, so the report may explain the traits with them.
     interpretable: ClassVar[bool] = False
+    # Slow modules that it imports only when it is made. A run loads them once for all its jobs.
+    imports: ClassVar[tuple[str, ...]] = ()
     # The file under envs/ that --sdm conda runs it in.
     environment: ClassVar[str] = "voxtraits"
     # For the methods text, after "Features were", and for its references.
@@ -40,10 +46,18 @@ class Extractor(ABC):
     @abstractmethod
     def __call__(self, samples: np.ndarray, rate: int) -> np.ndarray: ...
 
+    def of_clips(self, clips: Sequence[np.ndarray], rate: int) -> list[np.ndarray]:
+        return [self(samples, rate) for samples in clips]
+
     @staticmethod
     def pin(options: Mapping[str, Any]) -> dict[str, Any]:
         """Fetch what it needs, and return further options that fix it, such as a revision."""
         return {}
+
+    @staticmethod
+    def megabytes(options: Mapping[str, Any]) -> float:
+        """The most memory that its pinned weights take, for jobs on a cluster."""
+        return 0
 
     @classmethod
     def describe(cls, options: Mapping[str, Any]) -> str:

@@ -1,13 +1,14 @@
 """The feature sets named under ``encoders:``."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from voxtraits.citations import RADFORD_2022
-from voxtraits.features.pretrained import Pretrained, embed_in_chunks
+from voxtraits.features.pretrained import Pretrained, in_chunks, loaded_megabytes, locate
 
+CLIPS_ON_A_GPU = 16
 # By a part of the model's name.
 CITATIONS = {
     "whisper": RADFORD_2022,
@@ -15,6 +16,8 @@ CITATIONS = {
     "stack speech processing. arXiv:2110.13900.",
     "hubert": "Hsu, W.-N. et al. (2021). HuBERT: self-supervised speech representation learning "
     "by masked prediction of hidden units. arXiv:2106.07447.",
+    "w2v-bert": "Seamless Communication et al. (2023). Seamless: multilingual expressive and "
+    "streaming speech translation. arXiv:2312.05187.",
     "wav2vec2": "Baevski, A. et al. (2020). wav2vec 2.0: a framework for self-supervised learning "
     "of speech representations. arXiv:2006.11477.",
 }
@@ -22,6 +25,8 @@ CITATIONS = {
 
 class Encoder(Pretrained):
     name = "encoder"
+    width = 25_000
+    imports = ("voxtraits.features.network", "transformers.models.whisper.modeling_whisper")
 
     def __init__(
         self,
@@ -30,15 +35,31 @@ class Encoder(Pretrained):
         layers: int | None = None,
         pool: str = "hidden",
         window_seconds: float | None = None,
+        precision: str = "float32",
+        device: str = "auto",
     ) -> None:
         # PyTorch takes seconds to import, and planning a run needs only what is declared here.
         from voxtraits.features.network import Network
 
-        self.network = Network(model, revision, layers, pool)
-        self.names, self.window_seconds = self.network.names, window_seconds
+        self.network = Network(
+            model, revision, layers=layers, pool=pool, precision=precision, device=device
+        )
+        self.names, self.runs_on = self.network.names, self.network.runs_on
+        self.clips_at_once = CLIPS_ON_A_GPU if self.network.batch_seconds else 1
+        self.window_seconds = window_seconds
 
     def __call__(self, samples: np.ndarray, rate: int) -> np.ndarray:
-        return embed_in_chunks(self.network.embed, samples, rate, self.window_seconds)
+        return self.of_clips([samples], rate)[0]
+
+    def of_clips(self, clips: Sequence[np.ndarray], rate: int) -> list[np.ndarray]:
+        chunks = [in_chunks(samples, rate, self.window_seconds) for samples in clips]
+        rows = self.network.embed([chunk for own in chunks for chunk in own])
+        ends = np.cumsum([len(own) for own in chunks])
+        return [own.mean(axis=0) for own in np.split(rows, ends[:-1])]
+
+    @staticmethod
+    def megabytes(options: Mapping[str, Any]) -> float:
+        return loaded_megabytes(locate(options["model"], options["revision"])[0])
 
     @classmethod
     def describe(cls, options: Mapping[str, Any]) -> str:

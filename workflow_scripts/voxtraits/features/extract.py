@@ -1,16 +1,14 @@
 """Run an extractor over clips, their augmented copies or their words, through the cache."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from threading import Lock
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from voxtraits.audio.store import AudioStore, Batch
 from voxtraits.cache import Cache
-from voxtraits.errors import InputError
-from voxtraits.features.base import NOT_FEATURES, TalkExtractor, TextExtractor
+from voxtraits.features.base import Extractor, TalkExtractor, TextExtractor
+from voxtraits.features.rows import Rows, Vectors
 from voxtraits.fingerprint import digest
 from voxtraits.memory import require_memory
 from voxtraits.parallel import parallel_map
@@ -22,14 +20,6 @@ if TYPE_CHECKING:
 
 # An interrupted job keeps what it has done, in steps of so many.
 TEXTS_AT_ONCE = 2000
-
-
-@dataclass
-class Vectors:
-    """A row for each clip or, with copies, for each copy of each clip."""
-
-    names: list[str]
-    x: np.ndarray
 
 
 def extract_clips(
@@ -62,42 +52,32 @@ def extract_vectors(
     cached: bool = True,
     shards: int = 1,
 ) -> Vectors:
-    """`clips` are audio hashes, and one of so many `shards` that must fit in memory together.
-
-    The extractor is not even made when the cache has everything.
-    """
-    version, loading = (recipe.key if cached else ""), Lock()
-    variant = copies.key if copies else None
-
-    def fetch(key: str, compute: Callable[[], bytes]) -> bytes:
-        return store.fetch("features", key, compute) if cached else compute()
-
-    names = fetch(version, lambda: _listed(recipe)).decode().split("\n")
-
-    def row(job: tuple[str, int]) -> np.ndarray:
-        audio, number = job
-
-        def compute() -> bytes:
-            with loading:
-                extractor = recipe.extractor
-            samples = copies.make(store, audio, number) if copies else store.load(audio)
-            try:
-                values = extractor(samples, store.rate)
-            except Exception as error:
-                seconds = len(samples) / store.rate
-                error.add_note(f"The clip has {seconds:.2f} s, and the `audio` {audio}.")
-                raise
-            return _checked(recipe, values, len(names)).tobytes()
-
-        return np.frombuffer(fetch(digest(job, variant, version), compute), "<f4")
-
+    """`clips` are audio hashes, and one of so many `shards` that must fit in memory together."""
+    rows, variant = Rows(recipe, store if cached else None), copies.key if copies else None
     numbers = range(1, copies.sizes.copies + 1) if copies else [0]
     jobs = [(clip, number) for clip in clips for number in numbers]
     if copies:
-        values = shards * len(jobs) * len(names)
+        values = shards * len(jobs) * len(rows.names)
         require_memory(16 * values, "Training on these copies", "augment.copies")
-    rows = parallel_map(row, jobs, threads=threads, title=recipe.plugin.name)
-    return Vectors(names, np.array(rows, np.float32).reshape(len(jobs), len(names)))
+    keys = [rows.key(job, variant) for job in jobs]
+    by_key = dict(zip(keys, jobs, strict=True))
+
+    def compute(some: list[str]) -> None:
+        own = [by_key[key] for key in some]
+        sounds = [copies.make(store, *job) if copies else store.load(job[0]) for job in own]
+        try:
+            found = _measure(recipe.extractor, sounds, store.rate)
+        except Exception as error:
+            for samples, (audio, _) in zip(sounds, own, strict=True):
+                seconds = len(samples) / store.rate
+                error.add_note(f"The clip has {seconds:.2f} s, and the `audio` {audio}.")
+            raise
+        rows.add(some, found)
+
+    if missing := rows.missing(keys):
+        batches = _in_steps(missing, getattr(recipe.extractor, "clips_at_once", 1))
+        parallel_map(compute, batches, threads=threads, title=recipe.plugin.name)
+    return rows.vectors(keys)
 
 
 def extract_texts(
@@ -109,25 +89,13 @@ def extract_texts(
     """Each different passage is read once. One without words has only missing values."""
     kind = recipe.declared
     assert issubclass(kind, TextExtractor)
-    version = recipe.key if cache else ""
-    listed = cache.fetch("features", version, lambda: _listed(recipe)) if cache else _listed(recipe)
-    names, keys = listed.decode().split("\n"), [digest(kind.reads(p), version) for p in passages]
-    distinct = {key: own for key, own in zip(keys, passages, strict=True) if own.text}
-    rows = {key: cache and cache.get("features", key) for key in distinct}
-    missing = [key for key, row in rows.items() if not row]
-    for first in range(0, len(missing), TEXTS_AT_ONCE):
-        some, extractor = missing[first : first + TEXTS_AT_ONCE], recipe.extractor
-        assert isinstance(extractor, TextExtractor)
-        found = extractor.of_passages([distinct[key] for key in some], threads)
-        for key, values in zip(some, found, strict=True):
-            rows[key] = row = _checked(recipe, values, len(names)).tobytes()
-            if cache:
-                cache.put("features", key, row)
-    x = np.full((len(keys), len(names)), np.nan, np.float32)
-    for number, key in enumerate(keys):
-        if stored := rows.get(key):
-            x[number] = np.frombuffer(stored, "<f4")
-    return Vectors(names, x)
+    rows = Rows(recipe, cache)
+    keys = [rows.key(kind.reads(passage)) for passage in passages]
+    by_key = {key: own for key, own in zip(keys, passages, strict=True) if own.text}
+    for some in _in_steps(rows.missing(by_key), TEXTS_AT_ONCE):
+        assert isinstance(recipe.extractor, TextExtractor)
+        rows.add(some, recipe.extractor.of_passages([by_key[key] for key in some], threads))
+    return rows.vectors(keys)
 
 
 def _of_recordings(recipe: "Recipe", store: AudioStore, batch: Batch, threads: int) -> Vectors:
@@ -154,23 +122,10 @@ def _of_recordings(recipe: "Recipe", store: AudioStore, batch: Batch, threads: i
     return Vectors(extractor.names, x)
 
 
-def _listed(recipe: "Recipe") -> bytes:
-    """Its names, a line each."""
-    names = [" ".join(str(name).splitlines()) for name in getattr(recipe.extractor, "names", [])]
-    if not names or len(set(names)) < len(names) or {n.lower() for n in names} & set(NOT_FEATURES):
-        raise InputError(
-            f"The feature set '{recipe.plugin.name}' needs `names`: a different one for each of "
-            f"its values, and none of {', '.join(NOT_FEATURES)}."
-        )
-    return "\n".join(names).encode()
+def _measure(extractor: Extractor, sounds: list[np.ndarray], rate: int) -> list[np.ndarray]:
+    """A plug-in need not be of our class."""
+    return extractor.of_clips(sounds, rate) if sounds[1:] else [extractor(sounds[0], rate)]
 
 
-def _checked(recipe: "Recipe", values: np.ndarray, width: int) -> np.ndarray:
-    """An infinite value, such as the logarithm of silence, counts as missing."""
-    row = np.asarray(values, "<f4").ravel()
-    if len(row) != width:
-        raise InputError(
-            f"The feature set '{recipe.plugin.name}' has {width} names, but gave {len(row)} values "
-            "for a clip. Give NaN for a value that is missing."
-        )
-    return np.where(np.isinf(row), np.float32("nan"), row)
+def _in_steps(keys: list[str], size: int) -> list[list[str]]:
+    return [keys[first : first + size] for first in range(0, len(keys), size)]

@@ -1,20 +1,34 @@
 """A Hugging Face speech encoder in PyTorch, with each layer averaged over the real frames."""
 
 import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from pickle import UnpicklingError
+from typing import Any
 
 import numpy as np
 import torch
 from safetensors import SafetensorError
+from torch import Tensor, nn
 from torch.nn.functional import gelu
-from transformers import AutoConfig, AutoFeatureExtractor, AutoModel, logging
+from transformers import AttentionInterface, AutoConfig, AutoFeatureExtractor, AutoModel, logging
 
+from voxtraits.devices import pick_device
 from voxtraits.errors import InputError
-from voxtraits.features.linear import use_onednn
+from voxtraits.features.linear import speed_up
 from voxtraits.features.pretrained import RATE, check_loaded, locate
 
-FAMILIES = ("whisper", "wav2vec2", "hubert", "wavlm")
+# By family, the linear layer that reads a block's feed-forward units.
+FEED_FORWARD = {
+    "whisper": "fc2",
+    "wav2vec2": "feed_forward.output_dense",
+    "hubert": "feed_forward.output_dense",
+    "wavlm": "feed_forward.output_dense",
+    "wav2vec2-bert": "ffn2.output_dense",
+}
 UNUSED_WEIGHTS = ("decoder.", "masked_spec_embed")
+GPU_BATCH_SECONDS = 160
 
 
 class _Enough(Exception):
@@ -22,84 +36,129 @@ class _Enough(Exception):
 
 
 class Network:
-    """Clips pass one at a time, so no padding or neighbour can change an embedding.
+    """Only sounds of one length pass together, so no padding can change an embedding.
 
     `pool` is ``feed_forward`` for each layer's inner units after their activation, or
     ``hidden`` for the first layer's input and each layer's output.
     """
 
-    def __init__(self, model: str, revision: str | None, layers: int | None, pool: str) -> None:
-        folder = locate(model, revision)[0]
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        try:
-            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-            if config.model_type not in FAMILIES:
-                raise ValueError(f"it is a {config.model_type} model. For text, add 'reads: text'")
-            self.frontend = AutoFeatureExtractor.from_pretrained(folder, trust_remote_code=False)
-            network, loading = AutoModel.from_pretrained(
-                folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
-            )
-        except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
-            raise InputError(
-                f"'{model}' is no encoder of {', '.join(FAMILIES)}: {error}"
-            ) from error
-        check_loaded(
-            model, [k for k in loading["missing_keys"] if not k.startswith(UNUSED_WEIGHTS)]
-        )
+    def __init__(
+        self,
+        model: str,
+        revision: str | None,
+        *,
+        layers: int | None,
+        pool: str,
+        precision: str,
+        device: str,
+    ) -> None:
+        self.device = pick_device(device)
+        self.frontend, network = _load(model, revision, layers)
         # Clips run in parallel instead. Sums then have one order, whatever the number of cores.
         torch.set_num_threads(1)
-        torch.backends.cudnn.allow_tf32 = False
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.is_whisper = config.model_type == "whisper"
+        self.batch_seconds = 0 if self.device.type == "cpu" else GPU_BATCH_SECONDS
+        family, blocks = network.config.model_type, network.encoder.layers
+        self.is_whisper = family == "whisper"
         self.network = (network.encoder if self.is_whisper else network).eval().to(self.device)
-        if self.is_whisper:
-            use_onednn(self.network)
+        units = blocks[0].get_submodule(FEED_FORWARD[family]).in_features
+        # WavLM's attention reads its layers' weights, and so needs them as they are.
+        quick = nn.ModuleList(own.feed_forward for own in blocks) if family == "wavlm" else blocks
+        used = speed_up(quick, self.device, precision)
+        if self.is_whisper and used == "bfloat16":
+            AttentionInterface.register("in_bfloat16", _attend)
+            network.set_attn_implementation("in_bfloat16")
+        self.runs_on = f"{self.device.type} in {used}"
+
         self._local = threading.local()
-        blocks = list(network.encoder.layers[:layers])
         if pool == "hidden":
-            self._taps, first, width = len(blocks) + 1, 0, config.hidden_size
-            blocks[0].register_forward_pre_hook(lambda _, inputs: self._pool(inputs[0]))
-            if self.is_whisper:
-                # Only the mean of the last block's output is used, and that block ends in a
-                # linear layer and a sum. So the mean can be taken before them.
-                blocks[-1].fc2.register_forward_pre_hook(
-                    lambda _, inputs: inputs[0].mean(dim=1, keepdim=True)
-                )
+            self._taps, first, width = len(blocks) + 1, 0, network.config.hidden_size
+            blocks[0].register_forward_pre_hook(self._pool_input)
             for block in blocks:
-                block.register_forward_hook(
-                    lambda _, __, out: self._pool(out[0] if isinstance(out, tuple) else out)
-                )
+                block.register_forward_hook(self._pool_output)
         else:
-            outputs = [b.fc2 if self.is_whisper else b.feed_forward.output_dense for b in blocks]
-            self._taps, first, width = len(blocks), 1, outputs[0].in_features
-            for linear in outputs:
-                linear.register_forward_pre_hook(lambda _, inputs: self._pool(inputs[0]))
+            self._taps, first, width = len(blocks), 1, units
+            for block in blocks:
+                reader = block.get_submodule(FEED_FORWARD[family])
+                reader.register_forward_pre_hook(self._pool_input)
         self.names = [
             f"layer{first + i}_{unit}" for i in range(self._taps) for unit in range(width)
         ]
 
-    def _pool(self, frames: torch.Tensor) -> None:
-        self._local.means.append(frames[0].mean(dim=0))
-        if len(self._local.means) == self._taps:
-            raise _Enough
+    def embed(self, sounds: Sequence[np.ndarray]) -> np.ndarray:
+        """A row for each."""
+        by_length = defaultdict(list)
+        for position, samples in enumerate(sounds):
+            by_length[len(samples)].append(position)
+        rows = np.empty((len(sounds), len(self.names)), np.float32)
+        for length, positions in by_length.items():
+            size = max(self.batch_seconds * RATE // length, 1)
+            for first in range(0, len(positions), size):
+                batch = positions[first : first + size]
+                rows[batch] = self._embed_equal([sounds[position] for position in batch])
+        return rows
 
     @torch.inference_mode()
-    def embed(self, samples: np.ndarray) -> np.ndarray:
-        inputs = self.frontend(samples, sampling_rate=RATE, padding="longest", return_tensors="pt")
+    def _embed_equal(self, sounds: list[np.ndarray]) -> np.ndarray:
+        inputs = self.frontend(
+            sounds,
+            sampling_rate=RATE,
+            padding="longest",
+            pad_to_multiple_of=None,
+            return_tensors="pt",
+        )[self.frontend.model_input_names[0]]
         self._local.means = []
-        try:
-            if self.is_whisper:
-                self._run_whisper(inputs.input_features.to(self.device))
-            else:
-                self.network(inputs.input_values.to(self.device))
-        except _Enough:
-            pass
-        return torch.cat(self._local.means).cpu().numpy()
+        with suppress(_Enough):
+            (self._run_whisper if self.is_whisper else self.network)(inputs.to(self.device))
+        return torch.cat(self._local.means, dim=1).cpu().numpy()
 
-    def _run_whisper(self, mel: torch.Tensor) -> None:
+    def _run_whisper(self, mel: Tensor) -> None:
         """Whisper's own forward pass insists on 30 s."""
         hidden = gelu(self.network.conv2(gelu(self.network.conv1(mel)))).transpose(1, 2)
         hidden = hidden.contiguous() + self.network.embed_positions.weight[: hidden.shape[1]]
         for layer in self.network.layers:
             hidden = layer(hidden, None)
+
+    def _pool_input(self, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        self._pool(inputs[0])
+
+    def _pool_output(self, _: nn.Module, __: Any, output: Any) -> None:
+        self._pool(output[0] if isinstance(output, tuple) else output)
+
+    def _pool(self, frames: Tensor) -> None:
+        self._local.means.append(frames.mean(dim=1))
+        if len(self._local.means) == self._taps:
+            raise _Enough
+
+
+def _attend(
+    _: nn.Module, query: Tensor, key: Tensor, value: Tensor, __: None, *, scaling: float, **___: Any
+) -> tuple[Tensor, None]:
+    """For a few hundred frames, this takes a third of the time of PyTorch's fused attention."""
+    weights = ((scaling * query).bfloat16() @ key.bfloat16().mT).softmax(dim=-1)
+    return (weights @ value.bfloat16()).transpose(1, 2).float(), None
+
+
+def _load(model: str, revision: str | None, layers: int | None) -> tuple[Any, Any]:
+    """The front end, and the network without any layer that is not going to run."""
+    folder = locate(model, revision)[0]
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        if config.model_type not in FEED_FORWARD:
+            raise ValueError(f"it is a {config.model_type} model. For text, add 'reads: text'")
+        config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
+        config.decoder_layers = 0
+        frontend = AutoFeatureExtractor.from_pretrained(folder, trust_remote_code=False)
+        network, loading = AutoModel.from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
+        families = ", ".join(FEED_FORWARD)
+        raise InputError(f"'{model}' is no encoder of {families}: {error}") from error
+    check_loaded(model, [k for k in loading["missing_keys"] if not k.startswith(UNUSED_WEIGHTS)])
+    return frontend, network

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +18,13 @@ from voxtraits.fingerprint import content_hash
 
 RATE = 16000
 CHUNK_SECONDS = 30
+# The first that a model has is taken. A hub may hold the same weights in several forms.
+WEIGHT_FILES = [
+    ["model.safetensors"],
+    ["model-*.safetensors", "model.safetensors.index.json"],
+    ["pytorch_model.bin"],
+    ["pytorch_model-*.bin", "pytorch_model.bin.index.json"],
+]
 TOKENIZER_FILES = ["tokenizer.json", "vocab.*", "merges.txt", "*.model", "*tokens*.json"]
 
 
@@ -72,8 +79,8 @@ def locate(
             if isinstance(file, str) and _is_whole(Path(file).parent, role):
                 return Path(file).parent, revision
         disable_progress_bars()
-        for weights in ("model*.safetensors", "pytorch_model*.bin"):
-            patterns = ["*config.json", f"{weights}.index.json", weights]
+        for weights, *index in WEIGHT_FILES:
+            patterns = ["*config.json", weights, *index]
             patterns += TOKENIZER_FILES if "tokenizer.json" in role.files else []
             folder = Path(snapshot_download(model, revision=revision, allow_patterns=patterns))
             if any(folder.glob(weights)):
@@ -96,11 +103,25 @@ def check_loaded(model: str, missing: Collection[str]) -> None:
         )
 
 
+def loaded_megabytes(folder: Path) -> float:
+    """A file in half precision is mapped, and also held in full precision."""
+    return 3 * sum(file.stat().st_size for file in _weight_files(folder)) / 1e6
+
+
+def _weight_files(folder: Path) -> list[Path]:
+    """Those that are loaded, or would be if they were there."""
+    for weights, *index in WEIGHT_FILES:
+        if index and (folder / index[0]).exists():
+            names = json.loads((folder / index[0]).read_bytes())["weight_map"].values()
+            return [folder / name for name in set(names)]
+        if (folder / weights).exists():
+            return [folder / weights]
+    return []
+
+
 def _is_whole(folder: Path, role: Role) -> bool:
     """A cache may hold only the files that another program asked for."""
-    weights = [*folder.glob("model.safetensors"), *folder.glob("pytorch_model.bin")]
-    for index in folder.glob("*.index.json"):
-        weights += [folder / name for name in json.loads(index.read_bytes())["weight_map"].values()]
+    weights = _weight_files(folder)
     return bool(weights) and all(f.exists() for f in [*map(folder.joinpath, role.files), *weights])
 
 
@@ -115,17 +136,12 @@ def _hash_folder(folder: Path) -> str:
     return content_hash(folder)[:40]
 
 
-def embed_in_chunks(
-    embed: Callable[[np.ndarray], np.ndarray],
-    samples: np.ndarray,
-    rate: int,
-    window_seconds: float | None = None,
-) -> np.ndarray:
-    """The mean embedding of windows, or else of equal chunks of up to 30 s. Nothing is padded."""
+def in_chunks(
+    samples: np.ndarray, rate: int, window_seconds: float | None = None
+) -> list[np.ndarray]:
+    """At the encoders' rate: windows, or else equal chunks of up to 30 s. Nothing is padded."""
     samples = samples if rate == RATE else soxr.resample(samples, rate, RATE)
-    if window_seconds:
-        size = round(window_seconds * RATE)
-        chunks = [samples[round(start) :][:size] for start, _ in windows(len(samples), size)]
-    else:
-        chunks = np.array_split(samples, math.ceil(len(samples) / (CHUNK_SECONDS * RATE)))
-    return np.mean([embed(chunk) for chunk in chunks], axis=0)
+    if not window_seconds:
+        return np.array_split(samples, math.ceil(len(samples) / (CHUNK_SECONDS * RATE)))
+    size = round(window_seconds * RATE)
+    return [samples[round(start) :][:size] for start, _ in windows(len(samples), size)]

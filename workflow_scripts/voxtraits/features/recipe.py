@@ -21,15 +21,19 @@ if TYPE_CHECKING:
 
 @dataclass
 class Recipe:
+    """An encoder also has a `device`, which is no option since it changes no value."""
+
     plugin: Plugin
     options: dict[str, Any] = field(default_factory=dict)
+    device: str | None = None
 
     @classmethod
     def of(cls, study: "Study", name: str) -> "Recipe":
         """The feature set that the study calls so."""
         if name in study.encoders:
             encoder = study.encoders[name]
-            recipe = cls(find(ENCODERS[encoder.reads], FEATURE_SET), encoder.options)
+            options = encoder.options | {"precision": study.precision}
+            recipe = cls(find(ENCODERS[encoder.reads], FEATURE_SET), options, study.device)
         elif name == "trillsson" and not study.trillsson:
             raise InputError("The trillsson feature set needs 'trillsson: FOLDER', its SavedModel.")
         elif name == "trillsson":
@@ -72,7 +76,8 @@ class Recipe:
 
     @cached_property
     def extractor(self) -> Extractor:
-        return self.plugin.make(**self.options)
+        place = {"device": self.device} if self.device else {}
+        return self.plugin.make(**self.options, **place)
 
     @cached_property
     def key(self) -> str:

@@ -7,6 +7,7 @@ from voxtraits.features.base import Extractor
 
 
 class Smile(Extractor):
+    imports = ("opensmile",)
     feature_set: str
     # The mean pitch, and what marks the features that are undefined when there is none.
     pitch: str

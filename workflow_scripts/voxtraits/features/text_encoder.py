@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from voxtraits.features.base import TextExtractor
-from voxtraits.features.pretrained import TEXT_ENCODER, locate
+from voxtraits.features.pretrained import TEXT_ENCODER, loaded_megabytes, locate
 
 if TYPE_CHECKING:
     from voxtraits.text.passages import Passage
@@ -25,13 +25,23 @@ CITATIONS = {
 class TextEncoder(TextExtractor):
     name = "text_encoder"
     pretrained = True
+    imports = ("voxtraits.features.text_network",)
 
-    def __init__(self, model: str, revision: str | None = None, layers: int | None = None) -> None:
+    def __init__(
+        self,
+        model: str,
+        revision: str | None = None,
+        layers: int | None = None,
+        precision: str = "float32",
+        device: str = "auto",
+    ) -> None:
         # PyTorch takes seconds to import, and planning a run needs only what is declared here.
         from voxtraits.features.text_network import TextNetwork
 
-        self.network = TextNetwork(model, revision, layers, CHUNK_TOKENS)
-        self.names = self.network.names
+        self.network = TextNetwork(
+            model, revision, layers=layers, tokens=CHUNK_TOKENS, precision=precision, device=device
+        )
+        self.names, self.runs_on = self.network.names, self.network.runs_on
 
     def of_passages(self, passages: Sequence["Passage"], threads: int) -> np.ndarray:
         return self.network.embed([passage.text for passage in passages], threads)
@@ -43,6 +53,10 @@ class TextEncoder(TextExtractor):
     @staticmethod
     def pin(options: Mapping[str, Any]) -> dict[str, Any]:
         return {"revision": locate(options["model"], options.get("revision"), TEXT_ENCODER)[1]}
+
+    @staticmethod
+    def megabytes(options: Mapping[str, Any]) -> float:
+        return loaded_megabytes(locate(options["model"], options["revision"], TEXT_ENCODER)[0])
 
     @classmethod
     def describe(cls, options: Mapping[str, Any]) -> str:

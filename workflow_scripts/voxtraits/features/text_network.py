@@ -10,14 +10,15 @@ import torch
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
+from voxtraits.devices import pick_device
 from voxtraits.errors import InputError
-from voxtraits.features.linear import use_onednn
+from voxtraits.features.linear import speed_up
 from voxtraits.features.pretrained import TEXT_ENCODER, check_loaded, locate
 from voxtraits.parallel import parallel_map
 
 # Enough to use each weight many times, and few enough for the activations to stay in the cache.
 BATCH_TOKENS = 512
-# These only call their linear layers. Others may read the weights, which oneDNN keeps its own way.
+# These only call their linear layers. Others may read the weights, and so need them as they are.
 PLAIN_FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert", "distilbert", "mpnet")
 
 # A text's position, and some of its tokens.
@@ -27,7 +28,17 @@ Chunk = tuple[int, list[int]]
 class TextNetwork:
     """Only chunks of one length pass together, so nothing is padded."""
 
-    def __init__(self, model: str, revision: str | None, layers: int | None, tokens: int) -> None:
+    def __init__(
+        self,
+        model: str,
+        revision: str | None,
+        *,
+        layers: int | None,
+        tokens: int,
+        precision: str,
+        device: str,
+    ) -> None:
+        self.device = pick_device(device)
         folder = locate(model, revision, TEXT_ENCODER)[0]
         logging.set_verbosity_error()
         logging.disable_progress_bar()
@@ -51,10 +62,10 @@ class TextNetwork:
             raise InputError(f"The encoder '{model}' has no tokenizer. Save that beside it.")
         # Batches run in parallel instead. Sums then have one order, whatever the number of cores.
         torch.set_num_threads(1)
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network = network.eval().to(self.device)
-        if config.model_type in PLAIN_FAMILIES:
-            use_onednn(self.network)
+        is_plain = config.model_type in PLAIN_FAMILIES
+        used = speed_up(self.network, self.device, precision) if is_plain else "float32"
+        self.runs_on = f"{self.device.type} in {used}"
         # The tokens that the model expects around a text.
         sample = self.tokenizer("a", return_special_tokens_mask=True)
         own = np.flatnonzero(np.logical_not(sample.special_tokens_mask))

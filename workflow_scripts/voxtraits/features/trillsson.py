@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxtraits.errors import InputError
-from voxtraits.features.pretrained import RATE, Pretrained, embed_in_chunks, locate
+from voxtraits.features.pretrained import RATE, Pretrained, in_chunks, locate
 
 
 class Trillsson(Pretrained):
@@ -27,7 +27,7 @@ class Trillsson(Pretrained):
         self.names = [f"unit{i}" for i in range(len(self._embed(np.zeros(RATE, np.float32))))]
 
     def __call__(self, samples: np.ndarray, rate: int) -> np.ndarray:
-        return embed_in_chunks(self._embed, samples, rate)
+        return np.mean([self._embed(chunk) for chunk in in_chunks(samples, rate)], axis=0)
 
     def _embed(self, samples: np.ndarray) -> np.ndarray:
         return np.asarray(self.network(samples[None])["embedding"][0])
