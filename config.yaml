@@ -5,6 +5,6 @@ datasets: {}  # with none, the synthetic demo corpus runs
 features: [egemaps, whisper, egemaps+whisper]
 models: [ridge, svm]
 sample_rate: 16000
-encoders:
-  whisper: {model: openai/whisper-base}
+device: auto
+precision: auto
 evaluation: {protocol: nested, folds: 5, inner_folds: 5, repeats: 1, seed: 0}

@@ -9,6 +9,14 @@ from pathlib import Path
 
 import yaml
 
+# With these, PyTorch, oneDNN, MKL and OpenBLAS run as on a CPU that has nothing newer.
+ONLY_AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
+}
+
 
 @dataclass
 class Cost:
@@ -67,8 +75,11 @@ def run(folder, config, *arguments):
     return measure(sys.executable, "-m", "voxtraits", "run", *arguments, "--cores", 2, cwd=folder)
 
 
-def real_corpus(name, config="config.yaml", **keys):
-    """The SPC or the learners, under a config and with further keys. Their features are kept."""
+def real_corpus(name, config="config.yaml", own=None, **keys):
+    """The SPC or the learners, with further keys of the dataset's `own` and of the config.
+
+    Their features are kept.
+    """
     import voxtraits as vt
 
     datasets = {
@@ -80,4 +91,6 @@ def real_corpus(name, config="config.yaml", **keys):
         },
     }
     cache = Path(__file__).absolute().parent / "runs" / "cache"
-    return vt.read_corpus(config, name, datasets={name: datasets[name] | keys}, cache=cache)
+    return vt.read_corpus(
+        config, name, datasets={name: datasets[name] | (own or {})}, cache=cache, **keys
+    )

@@ -42,7 +42,7 @@ def main(what="vlogs"):
     if what == "english":
         show("The example", vlogs(), lambda seed: None)
     elif what == "learners":
-        corpus = real_corpus("learners", transcripts=data() / "learners/texts.csv")
+        corpus = real_corpus("learners", own={"transcripts": data() / "learners/texts.csv"})
         show("The learners", corpus, lambda seed: ["words", "egemaps"])
     else:
         corpus = vlogs(encoders={"words": {"model": TEXT_ENCODER}})

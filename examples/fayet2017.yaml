@@ -12,7 +12,8 @@ datasets:
       protocols: [speaker, published]
       draws: 60
 encoders:
-  whisper: {pool: feed_forward, window_seconds: null}  # the pooling was chosen by AUC on the validation sets
+  # The pooling was chosen by AUC on the validation sets.
+  whisper: {model: openai/whisper-base, pool: feed_forward, window_seconds: null}
 features: [prosody]
 models: [logistic]
 evaluation: {criterion: uar, stack: false}

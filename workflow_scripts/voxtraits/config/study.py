@@ -18,7 +18,7 @@ from voxtraits.plugins import FEATURE_SET, lookup
 
 DEFAULT_FEATURES = ["egemaps", "whisper", "egemaps+whisper"]
 DEFAULT_ENCODERS = {
-    "whisper": {"model": "openai/whisper-base"},
+    "whisper": {"model": "openai/whisper-small", "layers": 8, "pool": "feed_forward"},
     WORDS: {"model": TEXT_ENCODER, "reads": "text"},
 }
 
@@ -49,7 +49,8 @@ class Study(Section):
     sample_rate: int = Field(16000, ge=8000, le=48000)
     """The one rate at which all audio is processed, in Hz."""
     encoders: dict[str, EncoderSettings] = Field({}, validate_default=True)
-    """Pretrained encoders. Each name is a feature set. `whisper` is `openai/whisper-base`, and
+    """Pretrained encoders. Each name is a feature set. `whisper` is the feed-forward units of
+    the first 8 layers of `openai/whisper-small`, unless you name another `model` for it.
     `words` is `sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2`."""
     recognizer: RecognizerSettings = Field(default_factory=RecognizerSettings)
     """For `transcripts: auto`."""
@@ -73,7 +74,12 @@ class Study(Section):
     @field_validator("encoders", mode="before")
     @classmethod
     def _with_defaults(cls, value: Any) -> Any:
-        return merge(DEFAULT_ENCODERS, value)
+        own = value.get("whisper") if isinstance(value, dict) else None
+        # The default's layers and units were chosen for its model, and not for the user's.
+        replaced: dict[str, Any] = (
+            {"whisper": {}} if isinstance(own, dict) and "model" in own else {}
+        )
+        return merge(DEFAULT_ENCODERS | replaced, value)
 
     def features_of(self, dataset: Dataset, *, has_audio: bool) -> list[str]:
         """The top-level feature sets that this dataset can have, unless it lists its own."""
