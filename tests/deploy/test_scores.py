@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import voxtraits as vt
+from safetensors.numpy import load_file
 from sklearn.svm import SVC
 from support import write_small_study
 
@@ -75,3 +76,14 @@ def test_a_model_does_not_beat_chance_on_the_strength_of_a_table(folder):
     model = vt.load_model(folder / "model", trust=True, plugins={"noise": Noise})
     assert not model.manifest.traits["percent"].beats_chance
     assert "noise: one sample's parity" in (folder / "model/README.md").read_text()
+
+
+def test_the_training_clips_are_stored_once_for_all_traits(tmp_path):
+    data = write_small_study(tmp_path) / "data"
+    table = pd.read_csv(data / "recordings.csv").merge(pd.read_csv(data / "scores.csv"))
+    corpus = vt.Corpus.from_frame(table, path=data, traits=["extraversion", "openness"])
+    vt.evaluate(corpus, "prosody", "ridge", folds=3).save_model(tmp_path / "model")
+    stored = load_file(tmp_path / "model/weights.safetensors")
+    assert [name for name in stored if "support" in name] == ["extraversion/model/support_"]
+    model = vt.load_model(tmp_path / "model").models["openness"].pipeline.models[0]
+    np.testing.assert_array_equal(model.support_, stored["extraversion/model/support_"])

@@ -97,8 +97,10 @@ def save_bundle(folder: Path, bundle: Bundle, card: str) -> None:
     for trait, model in bundle.models.items():
         arrays[f"{trait}/reference"] = model.reference
         arrays |= _arrays(trait, model.entry, model.pipeline)
-    weights = save_arrays({name: np.array(value, order="C") for name, value in arrays.items()})
-    content = bundle.manifest.model_dump(mode="json")
+    arrays = {name: np.asarray(value, order="C") for name, value in arrays.items()}
+    same = _repeats(arrays)
+    weights = save_arrays({name: value for name, value in arrays.items() if name not in same})
+    content = bundle.manifest.model_dump(mode="json") | {"same_arrays": same}
     header = {"format_version": FORMAT_VERSION, "checksum": _checksum(content, weights)}
     with replacing(folder) as new:
         (new / WEIGHTS).write_bytes(weights)
@@ -149,9 +151,21 @@ def _read(folder: Path) -> tuple[Manifest, dict[str, np.ndarray]]:
     if _checksum(content, weights) != checksum:
         raise ValueError("its checksum does not match")
     arrays = load_arrays(weights)
+    arrays |= {name: arrays[first] for name, first in content.pop("same_arrays", {}).items()}
     if version == 1:
         from_version_1(content, arrays)
     return Manifest.model_validate(content), arrays
+
+
+def _repeats(arrays: Mapping[str, np.ndarray]) -> dict[str, str]:
+    """The first name of each table that comes again, as the training clips do for each trait."""
+    first_names, same = dict[object, str](), {}
+    for name, value in arrays.items():
+        if value.ndim > 1 and value.size:
+            key = value.shape, value.dtype, hashlib.sha256(value.data).digest()
+            if first_names.setdefault(key, name) != name:
+                same[name] = first_names[key]
+    return same
 
 
 def _part(copy: int) -> str:
