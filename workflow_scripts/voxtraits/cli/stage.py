@@ -5,6 +5,8 @@ import errno
 import gc
 import json
 import os
+import socket
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -17,7 +19,11 @@ WILDCARDS = (
     *("other", "protocol", "experiment", "figure"),
 )
 # With one thread for linear algebra, the numbers are the same on any number of cores.
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+STAGE_VARIABLES = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# Or else pydantic searches every installed package for its own plug-ins.
+STAGE_VARIABLES["PYDANTIC_DISABLE_PLUGINS"] = "1"
+# Where a run's server listens. See workflow/server.py.
+SERVER_VARIABLE = "VOXTRAITS_SERVER"
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:
@@ -30,7 +36,9 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
 
 
 def stage(options: argparse.Namespace) -> None:
-    os.environ |= dict.fromkeys(THREAD_VARIABLES, "1")
+    if address := os.environ.get(SERVER_VARIABLE):
+        _hand_over(address)
+    os.environ |= STAGE_VARIABLES
     job = Job({name: v for name in WILDCARDS if (v := getattr(options, name))}, options.threads)
     settings = json.loads(options.settings.read_bytes())["settings"]
     work = _load(options.name)
@@ -46,13 +54,23 @@ def stage(options: argparse.Namespace) -> None:
         job.clean_up()
 
 
-def _load(name: str) -> Callable[..., None]:
-    """The stage's function, which makes its settings from their JSON by its annotations.
+def _hand_over(address: str) -> None:
+    """Have the server run this command, and exit as its job does. Returns if it is not ready."""
+    with socket.socket(socket.AF_UNIX) as server:
+        try:
+            server.connect(address)
+        except OSError:
+            return
+        socket.send_fds(server, [b"."], [sys.stdout.fileno(), sys.stderr.fileno()])
+        call = {"argv": sys.argv, "variables": dict(os.environ), "folder": os.getcwd()}
+        server.sendall(f"{json.dumps(call)}\n".encode())
+        # A job that a signal has ended has that signal's number, negated.
+        sys.exit(abs(int(server.recv(8) or 1)))
 
-    Most jobs are little more than their imports, so the garbage collector is kept out of those,
-    and pydantic from searching every installed package for its own plug-ins.
-    """
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+
+def _load(name: str) -> Callable[..., None]:
+    """The stage's function, which makes its settings from their JSON by its annotations."""
+    # The garbage collector would only slow the imports.
     gc.disable()
     from pydantic import validate_call
 

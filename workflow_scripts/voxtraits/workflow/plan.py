@@ -180,6 +180,13 @@ class Plan:
         return [self.reader, *models, *(self.recipe(part).plugin for part in self.extracted)]
 
     @property
+    def imports(self) -> list[str]:
+        """Slow modules that its jobs need besides their stages. Users' code is not among them."""
+        modules = [plugin.module for plugin in self.plugins if plugin.is_built_in]
+        modules += [module for part in self.extracted for module in self.declared(part).imports]
+        return [*modules, "noisereduce"] if "denoise" in self.steps else modules
+
+    @property
     def input_tables(self) -> list[Path]:
         features = [path for files in self.dataset.feature_tables.values() for path in files]
         texts = [p for p in self.dataset.transcripts if isinstance(p, Path) and p.is_file()]
@@ -190,6 +197,11 @@ class Plan:
         """The single feature sets that come from audio or transcripts."""
         own = (*self.dataset.feature_tables, *RATING_FEATURES)
         return [p for p in parts_of([*self.features, *self.anomaly_features]) if p not in own]
+
+    @property
+    def encoders(self) -> list[str]:
+        used = parts_of(self.features)
+        return [part for part in self.extracted if part in used and part in self.study.encoders]
 
     @property
     def sets(self) -> list[str]:
@@ -213,7 +225,8 @@ class Plan:
     def learner(self, model: str) -> Learner:
         if model not in self._learners:
             plugin, study = find(model, MODEL, self.study.plugins), self.study
-            self._learners[model] = Learner.of(plugin, study.grids.get(model, {}), study.evaluation)
+            grid = study.grids.get(model, {})
+            self._learners[model] = Learner.of(plugin, grid, study.evaluation, study.device)
         return self._learners[model]
 
     def recipe(self, part: str) -> Recipe:

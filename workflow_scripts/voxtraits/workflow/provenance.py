@@ -12,6 +12,7 @@ from voxtraits.fingerprint import code_stamp, content_hash, digest
 from voxtraits.plugins import PACKAGE
 from voxtraits.workflow.hashes import Hashes
 from voxtraits.workflow.plan import Plan
+from voxtraits.workflow.record import STAGES
 
 
 def listing(plan: Plan) -> str:
@@ -42,9 +43,7 @@ def templates() -> str:
 def of_study(study: Study, plans: Mapping[str, Plan], hashes: Hashes) -> dict[str, Any]:
     """The content of provenance.json."""
     plugins = {each.name: each for plan in plans.values() for each in plan.plugins}
-    stages = sorted((PACKAGE / "workflow" / "stages").glob("[!_]*.py"))
-    modules = [f"voxtraits.workflow.stages.{file.stem}" for file in stages]
-    code = code_stamp(*modules, "voxtraits.workflow.run", *(p.source for p in plugins.values()))
+    code = code_stamp(*STAGES, "voxtraits.workflow.run", *(p.source for p in plugins.values()))
     grids = {model: plan.learner(model).grid for plan in plans.values() for model in plan.models}
     return {
         "voxtraits": __version__,

@@ -17,6 +17,11 @@ from pydantic_core import to_jsonable_python
 
 from voxtraits.fingerprint import code_stamp, digest
 
+STAGES = [
+    f"voxtraits.workflow.stages.{file.stem}"
+    for file in sorted(Path(__file__).with_name("stages").glob("[!_]*.py"))
+]
+
 
 @dataclass
 class Stage:

@@ -24,14 +24,13 @@ from voxtraits.workflow.job import RUN_VARIABLE, check_writer
 from voxtraits.workflow.outdated import former_datasets, move_aside, outdated, results
 from voxtraits.workflow.outputs import Files, all_files, check_inputs
 from voxtraits.workflow.plan import make_plans
-from voxtraits.workflow.record import Stage, read_record, write_record
+from voxtraits.workflow.record import STAGES, Stage, read_record, write_record
+from voxtraits.workflow.server import ALLOCATOR, start_server
 from voxtraits.workflow.times import edited_files, forget_records, note_times, restore_times
 
 # What belongs to this machine and can be lost.
 SCRATCH = Path(".snakemake", "voxtraits")
 NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
-# The allocator keeps large blocks for reuse, instead of getting fresh pages for every array.
-ALLOCATOR = "MALLOC_MMAP_THRESHOLD_=268435456 MALLOC_TRIM_THRESHOLD_=268435456"
 
 
 class Run:
@@ -108,7 +107,8 @@ class Run:
                 link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(PACKAGE)
             python = f"PYTHONPATH={shlex.quote(str(link.parent))} python"
-        function = f'voxtraits() {{ {ALLOCATOR} {python} -P -m voxtraits "$@"; }}'
+        variables = " ".join(map("=".join, ALLOCATOR.items()))
+        function = f'voxtraits() {{ {variables} {python} -P -m voxtraits "$@"; }}'
         # Snakemake takes single braces for fields.
         return f"set -euo pipefail; {function};".replace("{", "{{").replace("}", "}}")
 
@@ -162,6 +162,9 @@ class Run:
         Path(layout.WRITER).write_text(os.environ[RUN_VARIABLE])
         shutil.rmtree(layout.PARTIAL, ignore_errors=True)
         atexit.register(_finish, Path.cwd(), os.environ[RUN_VARIABLE], _states(self._watched()))
+        # On macOS, system libraries do not survive a fork.
+        if self._workflow.local_exec and not self._uses_conda and sys.platform == "linux":
+            start_server([*STAGES, *(m for plan in self.plans.values() for m in plan.imports)])
 
     def _watched(self) -> Iterator[str | Path]:
         """The user's files that jobs read."""
