@@ -21,7 +21,7 @@ report: "rules/report.rst"
 
 RUN = Run(workflow, config)
 PLANS, FILES = RUN.plans, RUN.files
-NEEDS = Needs(PLANS, workflow.resource_settings.cores)
+NEEDS = Needs(PLANS, workflow)
 ENV = "../envs/voxtraits.yaml"
 shell.prefix(RUN.shell_prefix())
 

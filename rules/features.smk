@@ -35,9 +35,10 @@ rule extract_features:
         lambda w: f"../envs/{PLANS[w.dataset].recipe(w.part).declared.environment}.yaml"
     threads: NEEDS.shard_threads
     resources:
-        mem_mb=NEEDS.memory(3, base=3000),
+        mem_mb=NEEDS.extraction_memory(),
         runtime=NEEDS.extraction_minutes(),
         gpu=NEEDS.gpus,
+        local_gpu=NEEDS.local_gpu,
     shell:
         "voxtraits stage extraction.extract --settings {input.settings} "
         "--dataset {wildcards.dataset} --kind {wildcards.kind} --part {wildcards.part} "

@@ -23,6 +23,7 @@ rule train_model:
         mem_mb=NEEDS.memory(8),
         runtime=NEEDS.training_minutes(),
         gpu=NEEDS.gpus,
+        local_gpu=NEEDS.local_gpu,
     shell:
         "voxtraits stage training.train --settings {input.settings} "
         "--dataset {wildcards.dataset} --features {wildcards.features} --trait {wildcards.trait} "
@@ -95,6 +96,7 @@ rule audit_model:
         mem_mb=NEEDS.memory(8),
         runtime=NEEDS.training_minutes(),
         gpu=NEEDS.gpus,
+        local_gpu=NEEDS.local_gpu,
     shell:
         "voxtraits stage audit.audit_model --settings {input.settings} "
         "--dataset {wildcards.dataset} --features {wildcards.features} --trait {wildcards.trait} "
@@ -119,6 +121,8 @@ rule save_model:
     resources:
         mem_mb=NEEDS.memory(15),
         runtime=NEEDS.training_minutes(),
+        gpu=NEEDS.gpus,
+        local_gpu=NEEDS.local_gpu,
     shell:
         "voxtraits stage deployment.save_model --settings {input.settings} "
         "--dataset {wildcards.dataset} &> {log}"
@@ -139,6 +143,8 @@ rule transfer_model:
     resources:
         mem_mb=NEEDS.memory(15),
         runtime=NEEDS.training_minutes(),
+        gpu=NEEDS.gpus,
+        local_gpu=NEEDS.local_gpu,
     shell:
         "voxtraits stage deployment.transfer --settings {input.settings} "
         "--dataset {wildcards.dataset} --other {wildcards.other} &> {log}"

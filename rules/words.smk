@@ -75,9 +75,10 @@ rule extract_words:
         ENV
     threads: NEEDS.all_threads
     resources:
-        mem_mb=NEEDS.memory(3, base=4000),
+        mem_mb=NEEDS.extraction_memory(),
         runtime=NEEDS.extraction_minutes(),
         gpu=NEEDS.gpus,
+        local_gpu=NEEDS.local_gpu,
     shell:
         "voxtraits stage words.extract --settings {input.settings} "
         "--dataset {wildcards.dataset} --kind {wildcards.kind} --part {wildcards.part} "

@@ -8,3 +8,5 @@ nolock: true
 max-inventory-time: 0
 # A changed input reruns a job, whatever .snakemake/ remembers of its checksum.
 max-checksum-file-size: 0
+# So many jobs at a time may use a GPU of this machine.
+resources: {local_gpu: 2}

@@ -1,5 +1,6 @@
 """The whole demo, as a user gets it: from a wheel, in a folder outside the checkout."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 from support import ROOT, rerun, voxtraits
 from voxtraits import load_model
+from voxtraits.config.study import Study
+from voxtraits.features.recipe import Recipe
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +90,8 @@ def test_the_saved_model_gives_the_workflows_scores(demo):
     )
     assert model.predict(audio)["score"].tolist() == pytest.approx(expected["score"], abs=1e-4)
     assert "no basis for decisions about a person" in (results / "model/README.md").read_text()
+    ran_on = json.loads((demo / "results/provenance.json").read_text())["ran_on"]
+    assert ran_on == {"demo": {"whisper": [Recipe.of(Study(), "whisper").extractor.runs_on]}}
     assert "Radford" in (demo / "results/report.html").read_text()
 
 

@@ -214,6 +214,7 @@ class Files:
             *layout.each(self.at(layout.TRANSFER), other=self.plan.transfers),
             *(self.at(layout.FIGURE, figure=e.name, suffix="png") for e in self.figures()),
             *self.pins(self.plan.features),
+            *self.arrays(self.plan.encoders),
             *self.recognizer(),
         ]
 

@@ -32,7 +32,7 @@ def pinned(job: Job, part: str, recipe: "Recipe") -> "Recipe":
     """With the revision that was fetched for this study."""
     if not recipe.declared.pretrained:
         return recipe
-    pins: dict[str, Any] = json.loads(job.input(layout.PINS, part=part).read_bytes())
+    pins: dict[str, Any] = json.loads(job.input(layout.PINS, part=part).read_bytes())["options"]
     return replace(recipe, options=recipe.options | pins)
 
 

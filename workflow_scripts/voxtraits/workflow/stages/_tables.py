@@ -31,9 +31,16 @@ def read_array(path: Path) -> Features:
         return Features(pd.Index(file["clips"]), file["names"].tolist(), file["x"], sources=sources)
 
 
-def write_array(path: Path, features: Features) -> None:
-    clips = np.array(features.clips, str)
-    np.savez(path, clips=clips, names=features.names, x=features.x, sources=features.sources)
+def write_array(path: Path, features: Features, ran_on: Iterable[str] = ()) -> None:
+    clips, sources = np.array(features.clips, str), features.sources
+    np.savez(
+        path,
+        clips=clips,
+        names=features.names,
+        x=features.x,
+        sources=sources,
+        ran_on=sorted(set(ran_on)),
+    )
 
 
 def read_features(job: Job, name: str, methods: Iterable[str] = (), **wildcards: str) -> Features:

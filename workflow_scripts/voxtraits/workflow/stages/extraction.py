@@ -24,4 +24,4 @@ def extract(job: Job, recipe: Recipe, copies: Copies | None, sound: Sound, shard
     )
     each = copies.sizes.copies if copies else 1
     ids = np.array([clip.id for clip in batch.clips], str).repeat(each)
-    np.savez(job.output(layout.SHARD), clips=ids, names=vectors.names, x=vectors.x)
+    np.savez(job.output(layout.SHARD), clips=ids, **vars(vectors))

@@ -17,12 +17,13 @@ from voxtraits.workflow.stages._tables import read_array, read_features, write_a
 def gather(job: Job, kind: str | None, shards: int, source: str) -> None:
     """Without a `kind` of extraction, the set is an imported table."""
     parts = read_csv(job.input(layout.SOURCES))
+    paths = [job.input(layout.SHARD, kind=kind, shard=shard) for shard in range(shards) if kind]
     if kind:
-        paths = [job.input(layout.SHARD, kind=kind, shard=shard) for shard in range(shards)]
         features = join([read_array(path) for path in paths]).among(parts["clip"].unique())
     else:
         features = by_clip(read_array(job.input(layout.IMPORTED)).frame(), parts)
-    write_array(job.output(layout.ARRAY), replace(features, sources=[source]))
+    ran_on = [place for path in paths for place in np.load(path)["ran_on"]]
+    write_array(job.output(layout.ARRAY), replace(features, sources=[source]), ran_on)
 
 
 def export(job: Job) -> None:

@@ -7,4 +7,6 @@ from voxtraits.workflow.stages._json import write_json
 
 
 def fetch(job: Job, recipe: Recipe) -> None:
-    write_json(job.output(layout.PINS), recipe.declared.pin(recipe.options))
+    pins = recipe.declared.pin(recipe.options)
+    megabytes = recipe.declared.megabytes(recipe.options | pins)
+    write_json(job.output(layout.PINS), {"options": pins, "megabytes": megabytes})

@@ -7,6 +7,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from voxtraits.csvfile import read_csv
 from voxtraits.features.recipe import Recipe
 from voxtraits.report.methods import Methods
@@ -27,6 +29,14 @@ class Contents:
     tables: list[str]
     transfers: list[str]
     figures: dict[str, tuple[str, str]]
+
+    def ran_on(self, job: Job) -> dict[str, list[str]]:
+        """By encoder, each device and precision that computed any of its clips."""
+        found = {}
+        for part in (name for name, recipe in self.recipes.items() if recipe.device):
+            with np.load(job.input(layout.ARRAY, dataset=self.folder, part=part)) as file:
+                found[part] = file["ran_on"].tolist()
+        return found
 
     def read(self, job: Job, recipes: dict[str, Recipe]) -> Chapter:
         def path(pattern: str, **wildcards: str) -> Path:
@@ -71,6 +81,7 @@ def write(
     job.output(layout.REPORT).write_text(page, encoding="utf-8")
     options = {name: recipe.options for name, recipe in recipes.items()}
     content = provenance | {"libraries": libraries, "feature_sets": options}
+    content["ran_on"] = {own.folder: own.ran_on(job) for own in chapters}
     if recognizer := next(filter(None, (own.methods.recognizer for own in chapters)), None):
         content["recognizer"] = recognizer.model_dump(mode="json")
     job.output(layout.PROVENANCE).write_text(json.dumps(content, indent=2) + "\n")

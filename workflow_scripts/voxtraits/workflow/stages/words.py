@@ -21,4 +21,4 @@ def extract(job: Job, recipe: Recipe) -> None:
     recipe, cache = pinned(job, job["part"], recipe), Cache(Path(layout.CACHE))
     vectors = extract_texts(recipe, cache, list(passages.values()), job.threads)
     ids = np.array(list(passages), str)
-    np.savez(job.output(layout.SHARD), clips=ids, names=vectors.names, x=vectors.x)
+    np.savez(job.output(layout.SHARD), clips=ids, **vars(vectors))
