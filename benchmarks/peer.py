@@ -1,7 +1,9 @@
 """Against nkululeko in its own environment: python benchmarks/peer.py PATH_TO_ITS_PYTHON
 
 The SPC at 16 kHz, eGeMAPS and Whisper-base, an SVM, five traits and five speaker folds.
-nkululeko gets our labels and folds, and keeps its features from one trait to the next.
+nkululeko gets our labels and folds, and keeps its features from one trait to the next. Its
+Whisper features are not ours: it averages the last layer over the clip and its padding, and we
+every layer over the clip alone.
 """
 
 import re
@@ -47,7 +49,9 @@ for file in spc_files():
 config = {
     "datasets": {"spc": {"reader": "spc", "path": "spc"}},
     "features": ["egemaps", "whisper"],
+    "encoders": {"whisper": {"model": "openai/whisper-base"}},
     "models": ["svm"],
+    "evaluation": {"confounds": False, "stack": False},
 }
 ours = run(folder, config)
 scores = pd.read_csv(folder / "results/spc/scores.csv").query("metric == 'uar'")
@@ -75,9 +79,9 @@ for features in ("os", "whisper"):
         cost = measure(
             sys.argv[1], "-m", "nkululeko.nkululeko", "--config", "experiment.ini", cwd=folder
         )
-        uar = re.findall(r"LOGO: 5 folds: mean ([\d.]+)", (folder / "benchmark.log").read_text())[
-            -1
-        ]
+        log = (folder / "benchmark.log").read_text()
+        assert "using existing folds" in log and "creating random folds" not in log
+        uar = re.findall(r"LOGO: 5 folds: mean ([\d.]+)", log)[-1]
         print(f"nkululeko, {features}, {trait}: UAR {uar}; {cost}", flush=True)
         wall += cost.wall
 print(f"nkululeko: {wall:.0f} s wall. voxtraits is {wall / ours.wall:.1f} times as fast.")

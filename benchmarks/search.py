@@ -40,16 +40,19 @@ train, totals = roles != TEST, np.zeros(2)
 for name, model in THEIRS.items():
     learner = Learner.of(find(name, MODEL), study.grids[name], study.evaluation)
     ours, tuned = cpu_seconds(tune, learner, task, roles)
+    ours_for = {f"model__{NAMES.get(key, key)}": key for key in learner.grid}
     search = GridSearchCV(
         Pipeline([("scale", StandardScaler()), ("model", model)]),
-        {f"model__{NAMES.get(key, key)}": values for key, values in learner.grid.items()},
+        {key: learner.grid[own] for key, own in ours_for.items()},
         scoring="balanced_accuracy",
         cv=PredefinedSplit(roles[train]),
     )
     theirs, _ = cpu_seconds(search.fit, task.x[train], target.label[train])
-    gap = np.abs(
-        np.sort(tuned.search["mean"]) - np.sort(search.cv_results_["mean_test_score"])
-    ).max()
-    print(f"{name}: {ours:.1f} s against {theirs:.1f} s; sorted scores differ by at most {gap:.4f}")
+    wanted = pd.DataFrame(search.cv_results_["params"]).rename(columns=ours_for)
+    wanted["wanted"] = search.cv_results_["mean_test_score"]
+    both = tuned.search.merge(wanted, on=list(learner.grid), validate="one_to_one")
+    assert len(both) == len(wanted)
+    gap = (both["mean"] - both["wanted"]).abs().max()
+    print(f"{name}: {ours:.1f} s against {theirs:.1f} s; a candidate differs by up to {gap:.4f}")
     totals += ours, theirs
 print(f"Whole search: {totals[1] / totals[0]:.1f} times as fast")
