@@ -28,9 +28,11 @@ def test_it_is_the_mean_of_every_layer_over_all_chunks(encoders):
         with torch.no_grad():
             states = network(**inputs, output_hidden_states=True).hidden_states
         layers.append(torch.cat(states, dim=2)[0, 1:-1])
-    found = extract([" ".join(text)], encoders=encoders)
+    found = extract([" ".join(text)], encoders=encoders, precision="float32")
     np.testing.assert_allclose(found.iloc[0], torch.cat(layers).mean(dim=0), atol=1e-5)
-    fewer = extract([" ".join(text)], encoders={"words": encoders["words"] | {"layers": 1}})
+    fewer = extract(
+        [" ".join(text)], encoders={"words": encoders["words"] | {"layers": 1}}, precision="float32"
+    )
     np.testing.assert_allclose(fewer, found.iloc[:, :32], atol=1e-6)
 
 
