@@ -26,6 +26,8 @@ from voxtraits.fingerprint import code_stamp
 
 # The allocator keeps large blocks for reuse, instead of getting fresh pages for every array.
 ALLOCATOR = dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(2**28))
+# Or else an import that looks for a GPU starts CUDA, which no forked job could then use.
+LEAVE_CUDA = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
 
 
 def start_server(modules: Sequence[str]) -> None:
@@ -35,7 +37,7 @@ def start_server(modules: Sequence[str]) -> None:
     address = os.path.join(folder, "jobs")
     server = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, address, *modules],
-        env=os.environ | STAGE_VARIABLES | ALLOCATOR,
+        env=os.environ | STAGE_VARIABLES | ALLOCATOR | LEAVE_CUDA,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -51,7 +53,7 @@ def start_server(modules: Sequence[str]) -> None:
 
 
 def serve(address: str, modules: Sequence[str]) -> None:
-    """Until its input closes. Nothing is computed here, so there are no threads to fork."""
+    """Until its input closes. Nothing is computed here, so no pool of threads is lost in a fork."""
     gc.disable()
     for module in modules:
         import_module(module)
