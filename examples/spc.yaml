@@ -1,5 +1,5 @@
 # The most accurate setup that we know for the SSPNet Speaker Personality Corpus.
-# Unpack or link the corpus at corpora/spc. docs/accuracy.md says how this was chosen.
+# Unpack or link the corpus at corpora/spc. docs/accuracy.md has its scores.
 datasets:
   spc:
     reader: spc
