@@ -45,7 +45,8 @@ class Encoder(Pretrained):
             model, revision, layers=layers, pool=pool, precision=precision, device=device
         )
         self.names, self.runs_on = self.network.names, self.network.runs_on
-        self.clips_at_once = CLIPS_ON_A_GPU if self.network.batch_seconds else 1
+        # On a CPU only a clip's own windows pass together, so not a bit depends on other clips.
+        self.clips_at_once = 1 if self.network.device.type == "cpu" else CLIPS_ON_A_GPU
         self.window_seconds = window_seconds
 
     def __call__(self, samples: np.ndarray, rate: int) -> np.ndarray:

@@ -28,7 +28,7 @@ FEED_FORWARD = {
     "wav2vec2-bert": "ffn2.output_dense",
 }
 UNUSED_WEIGHTS = ("decoder.", "masked_spec_embed")
-GPU_BATCH_SECONDS = 160
+CPU_BATCH_SECONDS, GPU_BATCH_SECONDS = 10, 160
 
 
 class _Enough(Exception):
@@ -56,7 +56,7 @@ class Network:
         self.frontend, network = _load(model, revision, layers)
         # Clips run in parallel instead. Sums then have one order, whatever the number of cores.
         torch.set_num_threads(1)
-        self.batch_seconds = 0 if self.device.type == "cpu" else GPU_BATCH_SECONDS
+        self.batch_seconds = CPU_BATCH_SECONDS if self.device.type == "cpu" else GPU_BATCH_SECONDS
         family, blocks = network.config.model_type, network.encoder.layers
         self.is_whisper = family == "whisper"
         self.network = (network.encoder if self.is_whisper else network).eval().to(self.device)
