@@ -1,5 +1,6 @@
 """Nested cross-validation: everything is chosen and learned inside the training speakers."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 
@@ -95,7 +96,7 @@ def usual_output(pipeline: Pipeline, training: np.ndarray) -> np.ndarray:
     That level follows the training set's scores, and so moves with whoever was left out. Training
     clips mirrored at their mean stand for new ones, since the model has not fitted them.
     """
-    sample = training[:: max(len(training) // MAX_MIRRORED, 1)]
+    sample = training[:: math.ceil(len(training) / MAX_MIRRORED)]
     return np.asarray(pipeline.output(2 * pipeline.preparer.mean_ - sample).mean(axis=0))
 
 

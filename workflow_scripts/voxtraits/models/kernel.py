@@ -21,8 +21,8 @@ Solution = tuple[dict[str, Any], np.ndarray, float, dict[str, bool]]
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     distances = (a @ b.T).astype(float, copy=False)
     distances *= -2
-    distances += np.einsum("ij,ij->i", a, a)[:, None]
-    distances += np.einsum("ij,ij->i", b, b)
+    distances += np.vecdot(a, a)[:, None]
+    distances += np.vecdot(b, b)
     return np.maximum(distances, 0, out=distances)
 
 

@@ -66,7 +66,8 @@ class Preparer:
         centred *= self.scale_
         if np.isfinite(self.clip_sd):
             centred.clip(-self.clip_sd, self.clip_sd, out=centred)
-        centred *= self.weight_
+        if (self.weight_ != 1).any():
+            centred *= self.weight_
         return centred
 
     def _reduce(self, scaled: np.ndarray) -> np.ndarray:
