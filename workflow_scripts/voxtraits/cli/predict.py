@@ -1,6 +1,7 @@
 """Apply a saved model to audio or transcripts."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,6 +40,8 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
 
 
 def predict(options: argparse.Namespace) -> None:
+    # At its default, the garbage collector takes a fifth of the time of PyTorch's import.
+    gc.set_threshold(100_000)
     from voxtraits.csvfile import write_csv
     from voxtraits.deploy.predictor import load_model
 
