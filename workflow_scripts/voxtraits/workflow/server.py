@@ -28,6 +28,8 @@ from voxtraits.fingerprint import code_stamp
 ALLOCATOR = dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(2**28))
 # Or else an import that looks for a GPU starts CUDA, which no forked job could then use.
 LEAVE_CUDA = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
+# Ended jobs are collected this often, and only then does their time count as the run's.
+REAP_SECONDS = 0.05
 
 
 def start_server(modules: Sequence[str]) -> None:
@@ -62,8 +64,10 @@ def serve(address: str, modules: Sequence[str]) -> None:
     gc.freeze()
     gc.enable()
     with _Server(address, _Handler) as server:
-        while sys.stdin.fileno() not in wait([server.fileno(), sys.stdin.fileno()]):
-            server.handle_request()
+        given = sys.stdin.fileno()
+        while given not in (ready := wait([server.fileno(), given], REAP_SECONDS)):
+            if ready:
+                server.handle_request()
             server.service_actions()
         shutil.rmtree(os.path.dirname(address))
 
