@@ -182,7 +182,8 @@ class Plan:
     @property
     def imports(self) -> list[str]:
         """Slow modules that its jobs need besides their stages. Users' code is not among them."""
-        modules = [plugin.module for plugin in self.plugins if plugin.is_built_in]
+        modules = ["matplotlib.backends.backend_pdf", "matplotlib.backends.backend_svg"]
+        modules += [plugin.module for plugin in self.plugins if plugin.is_built_in]
         modules += [module for part in self.extracted for module in self.declared(part).imports]
         return [*modules, "noisereduce"] if "denoise" in self.steps else modules
 

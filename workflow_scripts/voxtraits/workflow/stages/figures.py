@@ -31,7 +31,7 @@ def plot(
     figure, numbers = entry.draw(Canvas(title, names), {name: read(name) for name in entry.tables})
     figure.savefig(job.output(pattern, suffix="png"))
     # The layout is the slow part, and it is the same in each format.
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)
     figure.savefig(job.output(pattern, suffix="svg"), metadata={"Date": None})
     figure.savefig(job.output(pattern, suffix="pdf"), metadata={"CreationDate": None})
     write_csv(numbers, job.output(pattern, suffix="csv"))
