@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from voxtraits.citations import RADFORD_2022
-from voxtraits.features.pretrained import Pretrained, in_chunks, loaded_megabytes, locate
+from voxtraits.features.pretrained import Pretrained, in_chunks
 
 CLIPS_ON_A_GPU = 16
-# By a part of the model's name.
 CITATIONS = {
     "whisper": RADFORD_2022,
     "wavlm": "Chen, S. et al. (2021). WavLM: large-scale self-supervised pre-training for full "
@@ -26,6 +25,7 @@ CITATIONS = {
 class Encoder(Pretrained):
     name = "encoder"
     width = 25_000
+    citations = CITATIONS
     imports = ("voxtraits.features.network", "transformers.models.whisper.modeling_whisper")
 
     def __init__(
@@ -58,10 +58,6 @@ class Encoder(Pretrained):
         ends = np.cumsum([len(own) for own in chunks])
         return [own.mean(axis=0) for own in np.split(rows, ends[:-1])]
 
-    @staticmethod
-    def megabytes(options: Mapping[str, Any]) -> float:
-        return loaded_megabytes(locate(options["model"], options["revision"])[0])
-
     @classmethod
     def describe(cls, options: Mapping[str, Any]) -> str:
         layers = f"the first {options['layers']} layers" if options["layers"] else "every layer"
@@ -72,8 +68,3 @@ class Encoder(Pretrained):
         return (
             f"time-averaged {units} of {layers} of {options['model']} (revision {revision}){span}"
         )
-
-    @classmethod
-    def cite(cls, options: Mapping[str, Any]) -> str:
-        name = str(options["model"]).lower()
-        return next((text for family, text in CITATIONS.items() if family in name), "")

@@ -4,20 +4,18 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn.functional import gelu
-from transformers import AttentionInterface, AutoConfig, AutoFeatureExtractor, AutoModel, logging
+from transformers import AttentionInterface, AutoFeatureExtractor
 
 from voxtraits.devices import pick_device
-from voxtraits.errors import InputError
 from voxtraits.features.linear import speed_up
-from voxtraits.features.pretrained import RATE, check_loaded, locate
+from voxtraits.features.loading import load_config, load_network, loading
+from voxtraits.features.pretrained import RATE, locate
 
 # By family, the linear layer that reads a block's feed-forward units.
 FEED_FORWARD = {
@@ -27,7 +25,6 @@ FEED_FORWARD = {
     "wavlm": "feed_forward.output_dense",
     "wav2vec2-bert": "ffn2.output_dense",
 }
-UNUSED_WEIGHTS = ("decoder.", "masked_spec_embed")
 CPU_BATCH_SECONDS, GPU_BATCH_SECONDS = 10, 160
 
 
@@ -54,12 +51,10 @@ class Network:
     ) -> None:
         self.device = pick_device(device)
         self.frontend, network = _load(model, revision, layers)
-        # Clips run in parallel instead. Sums then have one order, whatever the number of cores.
-        torch.set_num_threads(1)
         self.batch_seconds = CPU_BATCH_SECONDS if self.device.type == "cpu" else GPU_BATCH_SECONDS
         family, blocks = network.config.model_type, network.encoder.layers
         self.is_whisper = family == "whisper"
-        self.network = (network.encoder if self.is_whisper else network).eval().to(self.device)
+        self.network = (network.encoder if self.is_whisper else network).to(self.device)
         units = blocks[0].get_submodule(FEED_FORWARD[family]).in_features
         # WavLM's attention reads its layers' weights, and so needs them as they are.
         quick = nn.ModuleList(own.feed_forward for own in blocks) if family == "wavlm" else blocks
@@ -139,26 +134,12 @@ def _attend(
 
 
 def _load(model: str, revision: str | None, layers: int | None) -> tuple[Any, Any]:
-    """The front end, and the network without any layer that is not going to run."""
+    """The front end and the network."""
     folder = locate(model, revision)[0]
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    with loading(model, f"encoder of {', '.join(FEED_FORWARD)}"):
+        config = load_config(folder)
         if config.model_type not in FEED_FORWARD:
             raise ValueError(f"it is a {config.model_type} model. For text, add 'reads: text'")
-        config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
         config.decoder_layers = 0
         frontend = AutoFeatureExtractor.from_pretrained(folder, trust_remote_code=False)
-        network, loading = AutoModel.from_pretrained(
-            folder,
-            config=config,
-            dtype=torch.float32,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
-        families = ", ".join(FEED_FORWARD)
-        raise InputError(f"'{model}' is no encoder of {families}: {error}") from error
-    check_loaded(model, [k for k in loading["missing_keys"] if not k.startswith(UNUSED_WEIGHTS)])
-    return frontend, network
+        return frontend, load_network(model, folder, config, layers)

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import soxr
@@ -50,10 +50,22 @@ class Pretrained(Extractor):
 
     pretrained = True
     source = SPEECH
+    role: ClassVar[Role] = SPEECH_ENCODER
+    # By a part of the model's name.
+    citations: ClassVar[dict[str, str]] = {}
 
-    @staticmethod
-    def pin(options: Mapping[str, Any]) -> dict[str, Any]:
-        return {"revision": locate(options["model"], options.get("revision"))[1]}
+    @classmethod
+    def pin(cls, options: Mapping[str, Any]) -> dict[str, Any]:
+        return {"revision": locate(options["model"], options.get("revision"), cls.role)[1]}
+
+    @classmethod
+    def megabytes(cls, options: Mapping[str, Any]) -> float:
+        return loaded_megabytes(locate(options["model"], options["revision"], cls.role)[0])
+
+    @classmethod
+    def cite(cls, options: Mapping[str, Any]) -> str:
+        name = str(options["model"]).lower()
+        return next((text for part, text in cls.citations.items() if part in name), "")
 
 
 def locate(

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from voxtraits.features.base import TextExtractor
-from voxtraits.features.pretrained import TEXT_ENCODER, loaded_megabytes, locate
+from voxtraits.features.pretrained import TEXT_ENCODER, Pretrained
 
 if TYPE_CHECKING:
     from voxtraits.text.passages import Passage
 
 # Sentence encoders are trained on up to so many, and attention costs less in short chunks.
 CHUNK_TOKENS = 128
-# By a part of the model's name.
 CITATIONS = {
     "sentence-transformers/": "Reimers, N. and Gurevych, I. (2019). Sentence-BERT: sentence "
     "embeddings using Siamese BERT-networks. arXiv:1908.10084.",
@@ -22,9 +21,10 @@ CITATIONS = {
 }
 
 
-class TextEncoder(TextExtractor):
+class TextEncoder(TextExtractor, Pretrained):
     name = "text_encoder"
-    pretrained = True
+    role = TEXT_ENCODER
+    citations = CITATIONS
     imports = ("voxtraits.features.text_network",)
 
     def __init__(
@@ -50,14 +50,6 @@ class TextEncoder(TextExtractor):
     def reads(passage: "Passage") -> object:
         return passage.text
 
-    @staticmethod
-    def pin(options: Mapping[str, Any]) -> dict[str, Any]:
-        return {"revision": locate(options["model"], options.get("revision"), TEXT_ENCODER)[1]}
-
-    @staticmethod
-    def megabytes(options: Mapping[str, Any]) -> float:
-        return loaded_megabytes(locate(options["model"], options["revision"], TEXT_ENCODER)[0])
-
     @classmethod
     def describe(cls, options: Mapping[str, Any]) -> str:
         layers = f"the first {options['layers']} layers" if options["layers"] else "every layer"
@@ -66,8 +58,3 @@ class TextEncoder(TextExtractor):
             f"{options['revision'][:7]}), averaged over a whole transcript's tokens, which it read "
             f"in equal chunks of up to {CHUNK_TOKENS}"
         )
-
-    @classmethod
-    def cite(cls, options: Mapping[str, Any]) -> str:
-        name = str(options["model"]).lower()
-        return next((text for family, text in CITATIONS.items() if family in name), "")

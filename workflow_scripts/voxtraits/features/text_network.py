@@ -3,17 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from pickle import UnpicklingError
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
+from transformers import AutoTokenizer
 
 from voxtraits.devices import pick_device
 from voxtraits.errors import InputError
 from voxtraits.features.linear import speed_up
-from voxtraits.features.pretrained import TEXT_ENCODER, check_loaded, locate
+from voxtraits.features.loading import load_config, load_network, loading
+from voxtraits.features.pretrained import TEXT_ENCODER, locate
 from voxtraits.parallel import parallel_map
 
 # Enough to use each weight many times, and few enough for the activations to stay in the cache.
@@ -40,29 +39,14 @@ class TextNetwork:
     ) -> None:
         self.device = pick_device(device)
         folder = locate(model, revision, TEXT_ENCODER)[0]
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        try:
-            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        with loading(model, "text encoder like BERT"):
+            config = load_config(folder)
             if config.is_encoder_decoder or hasattr(config, "conv_dim"):
                 raise ValueError(f"it is a {config.model_type} model")
-            config.num_hidden_layers = min(layers or math.inf, config.num_hidden_layers)
             self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            network, loading = AutoModel.from_pretrained(
-                folder,
-                config=config,
-                dtype=torch.float32,
-                trust_remote_code=False,
-                output_loading_info=True,
-            )
-        except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
-            raise InputError(f"'{model}' is no text encoder like BERT: {error}") from error
-        check_loaded(model, [name for name in loading["missing_keys"] if "pooler." not in name])
+            self.network = load_network(model, folder, config, layers).to(self.device)
         if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
             raise InputError(f"The encoder '{model}' has no tokenizer. Save that beside it.")
-        # Batches run in parallel instead. Sums then have one order, whatever the number of cores.
-        torch.set_num_threads(1)
-        self.network = network.eval().to(self.device)
         is_plain = config.model_type in PLAIN_FAMILIES
         used = speed_up(self.network, self.device, precision) if is_plain else "float32"
         self.runs_on = f"{self.device.type} in {used}"
