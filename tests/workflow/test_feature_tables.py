@@ -1,10 +1,14 @@
 """Two corpora without audio, and with awkward names, through the whole workflow."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 import voxtraits as vt
 from support import make_tables, make_task, rerun, voxtraits, write_config
+from voxtraits.devices import pick_device
+from voxtraits.workflow import layout
 
 TRAITS = ["<b>x</b>", "=1+1", "a_b% $é/"]
 
@@ -73,7 +77,9 @@ def test_the_networks_through_the_workflow_equal_the_library(tmp_path):
     evaluation = {"protocol": "holdout", "inner_splits": 1}
     config = write_tables(tmp_path, ["t"], models=list(grids), grids=grids, evaluation=evaluation)
     figures = [f"results/study/figures/{name}.csv" for name in ("training", "depth")]
-    voxtraits("run", *figures, cwd=tmp_path)
+    voxtraits("run", layout.PROVENANCE, cwd=tmp_path)
+    ran_on = json.loads((tmp_path / layout.PROVENANCE).read_text())["ran_on"]["study"]
+    assert ran_on == {model: [f"{pick_device('auto').type} in float32"] for model in grids}
     assert set(pd.read_csv(tmp_path / figures[0])["model"]) == set(grids)
     assert set(pd.read_csv(tmp_path / figures[1])["depth"]) == {1, 2}
     predictions = vt.evaluate(vt.read_corpus(config), cores=1).predictions

@@ -129,7 +129,8 @@ class AsymmetricAutoencoder(TransformerMixin, Model):  # type: ignore[misc]
             predicted = self._classifier(coded[~held]).margin(x[held]) > 0
             uar = balanced_accuracy_score(train.labels[held], predicted)
             outcomes.append((uar, coded))
-            self.history_ += [{"depth": depth, "width": width, "uar": uar} | row for row in epochs]
+            place = {"device": layer.device.type, "depth": depth, "width": width, "uar": uar}
+            self.history_ += [place | row for row in epochs]
         uars = np.array([uar for uar, _ in outcomes])
         error = np.sqrt(uars.max() * (1 - uars.max()) / len(set(train.speakers[held])))
         depth = 1 + int(np.argmax(uars >= uars.max() - error))

@@ -91,8 +91,9 @@ class Cnn(Model):
                     state = [value.flatten().float() for value in network.state_dict().values()]
                     self.weights_ = torch.cat(state).cpu().numpy()
         stopping.check()
+        place = {"device": device.type, "depth": 1}
         self.history_ = [
-            {"depth": 1, "epoch": epoch, "loss": loss, "chosen": loss == stopping.best}
+            place | {"epoch": epoch, "loss": loss, "chosen": loss == stopping.best}
             for epoch, loss in enumerate(losses, start=1)
         ]
 

@@ -391,5 +391,6 @@ def _chapter(run: "Run", plan: Plan) -> dict[str, Any]:
         "recipes": {p: plan.recipe(p) for p in parts_of(plan.features) if p in plan.extracted},
         "tables": [name for name in files.tables() if name in layout.TABLES and name != "example"],
         "transfers": plan.transfers,
+        "networks": plan.networks,
         "figures": {entry.name: (entry.section, entry.caption) for entry in files.figures()},
     }

@@ -11,6 +11,7 @@ import numpy as np
 
 from voxtraits.csvfile import read_csv
 from voxtraits.features.recipe import Recipe
+from voxtraits.names import PipelineName
 from voxtraits.report.methods import Methods
 from voxtraits.report.page import Chapter, Overview, Picture, render
 from voxtraits.workflow import layout
@@ -29,13 +30,21 @@ class Contents:
     tables: list[str]
     transfers: list[str]
     figures: dict[str, tuple[str, str]]
+    networks: list[PipelineName]
 
     def ran_on(self, job: Job) -> dict[str, list[str]]:
-        """By encoder, each device and precision that computed any of its clips."""
+        """By encoder and network, each device and precision that did any of its work."""
         found = {}
         for part in (name for name, recipe in self.recipes.items() if recipe.device):
             with np.load(job.input(layout.ARRAY, dataset=self.folder, part=part)) as file:
                 found[part] = file["ran_on"].tolist()
+        traits = self.methods.dataset.trait_names
+        for name in self.networks:
+            paths = layout.fits(layout.fill(layout.HISTORY, dataset=self.folder), traits, [name])
+            places = {
+                f"{own} in float32" for p in paths for own in read_csv(Path(p)).get("device", [])
+            }
+            found[name.model] = sorted(places.union(found.get(name.model, [])))
         return found
 
     def read(self, job: Job, recipes: dict[str, Recipe]) -> Chapter:
