@@ -97,14 +97,11 @@ def make_folds(clips: pd.DataFrame, targets: Sequence[Target], settings: Splitti
     _check_classes(targets, settings.speakers_per_class)
     (counts, required), links, tables = _counts(clips, targets), _links(clips), []
     for repeat in range(settings.repeats):
-        outer = _outer(counts, required, links, settings, repeat)
+        outer = _outer(counts, required, settings, repeat)
         for fold in range(1 if settings.protocol == "holdout" else outer.max() + 1):
-            inner = np.full(len(counts), TEST)
-            inner[outer != fold] = _inner(
-                counts[outer != fold], required, links, settings, (repeat, fold)
-            )
-            roles = {"repeat": repeat, "fold": fold, "speaker": counts.index, "inner": inner}
-            tables.append(pd.DataFrame(roles))
+            inner = pd.Series(TEST, counts.index)
+            inner[outer != fold] = _inner(counts[outer != fold], required, settings, (repeat, fold))
+            tables.append(_fold_table(repeat, fold, links.map(inner)))
     return Folds(_with_links(tables, links))
 
 
@@ -112,33 +109,34 @@ def final_fold(clips: pd.DataFrame, targets: Sequence[Target], settings: Splitti
     """Inner folds over all speakers, to tune a model that is tested elsewhere or not at all."""
     counts, required = _counts(clips, targets)
     every_split = settings.model_copy(update={"inner_splits": None})
-    return Fold(
-        0, 0, pd.Series(_inner(counts, required, _links(clips), every_split, ()), counts.index)
-    )
+    inner = pd.Series(_inner(counts, required, every_split, ()), counts.index)
+    return Fold(0, 0, _links(clips).map(inner))
 
 
-def _outer(
-    counts: pd.DataFrame, required: int, links: pd.Series, settings: Splitting, repeat: int
-) -> np.ndarray:
-    """The fold that tests each speaker."""
+def _fold_table(repeat: int, fold: int, roles: pd.Series) -> pd.DataFrame:
+    place = {"repeat": repeat, "fold": fold}
+    return pd.DataFrame(place | {"speaker": roles.index, "inner": roles.to_numpy()})
+
+
+def _outer(counts: pd.DataFrame, required: int, settings: Splitting, repeat: int) -> np.ndarray:
+    """The fold that tests each row of the `counts`."""
     if settings.protocol == "leave_one_out":
         if len(counts) > MAX_LEFT_OUT:
             raise InputError(
                 f"leave_one_out takes up to {MAX_LEFT_OUT:,} speakers, and there are "
                 f"{len(counts):,}. Use the protocol nested, which then does as well."
             )
-        return pd.factorize(_together(np.arange(len(counts)), counts, links))[0]
+        return np.arange(len(counts))
     shares = np.full(settings.folds, 1 / settings.folds)
     if settings.protocol == "holdout":
         shares = np.array([settings.test_share, 1 - settings.test_share])
     rng = np.random.default_rng([settings.seed, repeat])
     outer, complete = deal(counts.to_numpy(), required, shares, rng)
-    outer = _together(outer, counts, links)
-    has_all = counts.iloc[:, :required].groupby(outer).any()
-    if not (complete and len(has_all) == len(shares) and has_all.all(axis=None)):
+    if not complete:
         raise InputError(
-            f"{len(counts)} speakers cannot be split so that every fold has all classes of "
-            "every trait. Add speakers, study fewer traits at once, or lower evaluation.folds."
+            f"{len(counts)} speakers (any who share audio count as one) cannot be split so that "
+            "every fold has all classes of every trait. Add speakers, study fewer traits at once, "
+            "or lower evaluation.folds."
         )
     return outer
 
@@ -152,16 +150,15 @@ def _given(clips: pd.DataFrame, targets: Sequence[Target], settings: Splitting) 
         own = [target.in_fold(fold)[pd.Index(target.clips).isin(training)] for target in targets]
         _check_classes(own, settings.speakers_per_class, "training speakers")
         counts, required = _counts(clips[clips["clip"].isin(training)], own)
-        is_dev = ~links[counts.index].isin(links[speakers[parts == "train"]]).to_numpy()
+        is_dev = ~counts.index.isin(links[speakers[parts == "train"]])
         if all(counts.loc[side].iloc[:, :required].any().all() for side in (is_dev, ~is_dev)):
             inner = np.where(is_dev, 0, TRAIN_ONLY)
         else:
-            inner = _inner(counts, required, links, settings, (0, fold))
-        roles = pd.Series(inner, counts.index).reindex(sorted(set(speakers)), fill_value=TEST)
-        roles[(roles == TEST) & links[roles.index].isin(links[counts.index])] = TRAIN_ONLY
+            inner = _inner(counts, required, settings, (0, fold))
+        roles = links.map(pd.Series(inner, counts.index)).fillna(TEST).astype(int)
+        roles[(roles != TEST) & ~roles.index.isin(speakers[training])] = TRAIN_ONLY
         leaks = (parts == "test") & speakers.map(roles).ne(TEST)
-        place = {"repeat": 0, "fold": fold}
-        tables.append(pd.DataFrame(place | {"speaker": roles.index, "inner": roles.to_numpy()}))
+        tables.append(_fold_table(0, fold, roles))
         seen.append(pd.DataFrame({"fold": fold, "clip": parts.index[leaks]}))
     folds = Folds(_with_links(tables, links), pd.concat(seen, ignore_index=True))
     tested = set(folds.table.loc[folds.table["inner"] == TEST, "speaker"])
@@ -183,7 +180,10 @@ def _given(clips: pd.DataFrame, targets: Sequence[Target], settings: Splitting) 
 
 
 def _counts(clips: pd.DataFrame, targets: Sequence[Target]) -> tuple[pd.DataFrame, int]:
-    """Each speaker's clips by stratum, then by gender, then in all; and how many strata."""
+    """Each speaker's clips by stratum, then by gender, then in all; and how many strata.
+
+    Linked speakers have one row, under the first of them.
+    """
     strata = np.hstack([t.strata.reindex(clips["clip"], fill_value=False) for t in targets])
     genders = [
         clips[name] == value
@@ -191,7 +191,7 @@ def _counts(clips: pd.DataFrame, targets: Sequence[Target]) -> tuple[pd.DataFram
         for value in sorted(clips[name].dropna().unique())
     ]
     members = np.column_stack([strata, *genders, np.ones(len(clips))]).astype(float)
-    return pd.DataFrame(members).groupby(clips["speaker"].to_numpy()).sum(), strata.shape[1]
+    return pd.DataFrame(members).groupby(linked_speakers(clips).to_numpy()).sum(), strata.shape[1]
 
 
 def _links(clips: pd.DataFrame) -> pd.Series:
@@ -204,15 +204,10 @@ def _with_links(tables: list[pd.DataFrame], links: pd.Series) -> pd.DataFrame:
     return table if links.is_unique else table.assign(**{LINK_COLUMN: table["speaker"].map(links)})
 
 
-def _together(folds: np.ndarray, counts: pd.DataFrame, links: pd.Series) -> np.ndarray:
-    """Linked speakers follow the first of them."""
-    return pd.Series(folds).groupby(links[counts.index].to_numpy()).transform("first").to_numpy()
-
-
 def _check_classes(targets: Sequence[Target], needed: int, who: str = "speakers") -> None:
     problems = Problems()
     for target in targets:
-        speakers = target.strata.groupby(target.speakers).any().sum()
+        speakers = target.strata.groupby(target.groups).any().sum()
         if speakers.min() < needed:
             found = " and ".join(f"{count} {name}" for name, count in speakers.items())
             problems.append(
@@ -223,11 +218,10 @@ def _check_classes(targets: Sequence[Target], needed: int, who: str = "speakers"
 
 
 def _inner(
-    counts: pd.DataFrame, required: int, links: pd.Series, settings: Splitting, key: tuple[int, ...]
+    counts: pd.DataFrame, required: int, settings: Splitting, key: tuple[int, ...]
 ) -> np.ndarray:
     rarest = int((counts.to_numpy()[:, :required] > 0).sum(axis=0).min())
     folds = max(min(settings.inner_folds, rarest), 2)
     rng = np.random.default_rng([settings.seed, 1, *key, 1])
     inner, _ = deal(counts.to_numpy(), required, np.full(folds, 1 / folds), rng)
-    inner = _together(inner, counts, links)
     return np.where(inner < (settings.inner_splits or folds), inner, TRAIN_ONLY)
