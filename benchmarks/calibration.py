@@ -76,6 +76,8 @@ CELLS = [
     Cell(20, labels="none", protocol="leave_one_out", signal=True),
     Cell(24, protocol="leave_one_out", linked=0.75),
     Cell(24, protocol="leave_one_out", linked=1, signal=True),
+    Cell(54, labels="none", linked=0.4),
+    Cell(54, labels="none", linked=1, signal=True),
 ]
 # These are slower, and get a quarter of the corpora.
 OTHER_MODELS = [
@@ -142,7 +144,7 @@ def trial(cell, seed):
     if cell.sets > 1:
         chosen = choose({name: own.search for name, own in candidates.items()})["features"]
         table = selected_predictions(candidates)
-    bootstrap, factor = Bootstrap(table["speaker"], 400, seed), inflation(table)
+    bootstrap, factor = Bootstrap.of(clips, 400, seed), inflation(table)
     metrics = dict.fromkeys([target.headline, *(["uar"] if target.classes else [])])
     measures = {name: METRICS[name].measure(bootstrap, table) for name in metrics}
     results = {name: against_chance(measure, factor) for name, measure in measures.items()}

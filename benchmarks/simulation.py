@@ -1,6 +1,6 @@
 """Simulated corpora whose truth is known, for the calibration benchmark and the tests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ class Cell:
 
     A `confound` moves the score and the features. It is also the covariate, which is otherwise
     one that has nothing to do with either. The share `linked` of the speakers are in pairs that
-    no split may part.
+    have one voice and nearly one score.
     """
 
     speakers: int
@@ -61,7 +61,10 @@ def simulate(cell, speakers, rng):
     """The clips, the target and the feature sets. Speakers have 1 to 16 clips, and own voices."""
     clips_each = rng.geometric(0.5 if cell.speakers > 100 else 0.25, speakers).clip(1, 16)
     who = np.arange(speakers).repeat(clips_each)
-    trait = rng.normal(size=speakers)[who]
+    voice = np.where(who < cell.linked * speakers, who - who % 2, who)
+    trait = rng.normal(size=speakers)[voice]
+    if cell.linked:
+        trait = 0.95 * trait + 0.3 * rng.normal(size=speakers)[who]
     if cell.scores == "clip":
         trait = 0.75 * trait + 0.66 * rng.normal(size=len(who))
     covariate, effect, on_features = confound(cell.confound, who, rng)
@@ -75,14 +78,14 @@ def simulate(cell, speakers, rng):
     if cell.confound == "age by gender":
         clips["gender"] = who % 2
     if cell.linked:
-        clips["linked_to"] = np.where(who < cell.linked * speakers, who - who % 2, who).astype(str)
+        clips["linked_to"] = voice.astype(str)
     clips, sets = pd.DataFrame(clips), {}
     for name in "ab"[: cell.sets]:
-        x = rng.normal(size=(speakers, DIMENSIONS))[who] + on_features()
+        x = rng.normal(size=(speakers, DIMENSIONS))[voice] + on_features()
         x += 0.6 * rng.normal(size=x.shape)
         x[:, :2] += 0.8 * cell.signal * trait[:, None]
         sets[name] = Features(ids, list(map(str, range(DIMENSIONS))), x)
-    return clips, make_target(cell, clips, score), sets
+    return clips, replace(make_target(cell, clips, score), links=voice.astype(str)), sets
 
 
 def make_target(cell, clips, score):

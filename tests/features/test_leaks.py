@@ -8,8 +8,13 @@ import soxr
 import voxtraits as vt
 from support import RATE, make_tables, make_task, speech
 from voxtraits.config.learning import Splitting
+from voxtraits.evaluation.bootstrap import Bootstrap
+from voxtraits.evaluation.covariates import Covariates
+from voxtraits.evaluation.sign_flips import flip_table
 from voxtraits.evaluation.splits import make_folds
+from voxtraits.evaluation.target import make_targets
 from voxtraits.features.leaks import equal_rows
+from voxtraits.features.table import Features
 
 TABLE, FEATURES = make_tables(speakers=40)
 QUICK = {"models": "ridge", "folds": 2, "inner_folds": 2, "resamples": 100, "cores": 1}
@@ -170,6 +175,33 @@ def test_linked_speakers_are_on_one_side_of_every_split(protocol):
         assert (roles == -1).any()
         sides = pd.Series(roles == -1 if protocol == "given" else roles)
         assert (sides.groupby(links).nunique() == 1).all()
+
+
+def linked_pairs(seed):
+    """Noise for 16 people, each of whom is there under two ids."""
+    rng, person = np.random.default_rng(seed), np.arange(32) // 2
+    ids = pd.Index([f"s{number:02}" for number in range(32)])
+    score, x = (rng.normal(size=(16, n))[person] + 0.2 * rng.normal(size=(32, n)) for n in (1, 6))
+    clips = pd.DataFrame({"clip": ids, "speaker": ids, "linked_to": ids[2 * person]})
+    summary = pd.DataFrame({"trait": ["t"], "classes": "{}", "headline": "speaker_pearson"})
+    target = make_targets(["t"], clips, pd.DataFrame({"clip": ids, "t": score[:, 0]}), summary)["t"]
+    return clips, target, Features(ids, [*"abcdef"], x)
+
+
+def test_linked_speakers_do_not_predict_each_other():
+    p_values = []
+    for clips, target, features in map(linked_pairs, range(40)):
+        flips = flip_table([target], [features], Covariates.of(clips, []), 0)
+        p_values.append(flips["p_value"].item())
+    assert (np.array(p_values) < 0.05).sum() <= 5
+
+
+def test_linked_speakers_are_dealt_and_resampled_as_one():
+    for clips, target, _ in map(linked_pairs, range(10)):
+        tested = make_folds(clips, [target], Splitting()).table.query("inner == -1")
+        assert sorted(tested.groupby("fold").size()) == [6, 6, 6, 6, 8]
+    values = Bootstrap.of(clips, 50, 0).means(clips["speaker"], np.ones(32), np.arange(32) % 2)
+    assert (values == 0.5).all()
 
 
 @pytest.mark.parametrize("bands", [2, 3, 9])

@@ -105,7 +105,7 @@ def final_model(
     findings: pd.DataFrame,
 ) -> FinalModel:
     """`refit` chooses among the pipelines that need no table, and `recipes` has their parts."""
-    bootstrap = Bootstrap(refit.clips["speaker"], refit.settings.resamples, refit.settings.seed)
+    bootstrap = Bootstrap.of(refit.clips, refit.settings.resamples, refit.settings.seed)
     # The honest score is that of choosing among the same pipelines, inside each outer fold.
     held_out = {
         trait: {SELECTED_PIPELINE: selected_predictions(own)}

@@ -231,7 +231,7 @@ class Analysis:
     @cached_property
     def _bootstrap(self) -> Bootstrap:
         settings = self._design.settings
-        return Bootstrap(self.corpus.clips["speaker"], settings.resamples, settings.seed)
+        return Bootstrap.of(self.corpus.clips, settings.resamples, settings.seed)
 
     @cached_property
     def _replicates(self) -> pd.DataFrame:

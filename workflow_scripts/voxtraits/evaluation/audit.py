@@ -43,11 +43,13 @@ def audit(
 
 def _leaking_tasks(task: Task) -> dict[str, Task]:
     """`clip` ignores who speaks. `copies` augments first and then splits the rows at random."""
-    tasks = {"clip": replace(task, target=replace(task.target, speakers=task.target.clips))}
+    tasks = {
+        "clip": replace(task, target=replace(task.target, speakers=task.target.clips, links=None))
+    }
     if task.copies:
         sources, copies = zip(*task.copies.values(), strict=True)
         rows = task.target[np.concatenate([np.arange(len(task.x)), *sources])]
         names = np.arange(len(rows)).astype(str)
-        target = replace(rows, clips=names, speakers=names)
+        target = replace(rows, clips=names, speakers=names, links=None)
         tasks["copies"] = Task(target, np.vstack([task.x, *copies]), task.blocks)
     return tasks

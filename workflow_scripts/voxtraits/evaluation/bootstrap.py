@@ -11,6 +11,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from voxtraits.corpus.parts import linked_speakers
+
 Kind = Literal["share", "correlation", "error", "explained", "mean"]
 
 
@@ -36,18 +38,29 @@ class Measure:
 
 
 class Bootstrap:
-    """One set of resamples of the speakers, shared by all tables so that differences are paired."""
+    """One set of resamples of the speakers, shared by all tables so that differences are paired.
 
-    def __init__(self, speakers: Iterable[str], resamples: int, seed: int) -> None:
-        self.speakers = pd.Index(sorted(set(speakers)))
-        size, rng = len(self.speakers), np.random.default_rng(seed)
+    `groups` has the speakers' groups in the same order. Those who share one are drawn as one.
+    """
+
+    def __init__(
+        self, speakers: Iterable[str], resamples: int, seed: int, groups: Iterable[str] = ()
+    ) -> None:
+        listed = list(speakers)
+        own = pd.Series(list(groups) or listed, listed).groupby(level=0).first()
+        self.speakers, self._groups = own.index, np.unique(own, return_inverse=True)[1]
+        size, rng = own.nunique(), np.random.default_rng(seed)
         self.counts = np.ones((resamples + 1, size))
         for row in self.counts[1:]:
             row[:] = np.bincount(rng.integers(size, size=size), minlength=size)
 
+    @classmethod
+    def of(cls, clips: pd.DataFrame, resamples: int, seed: int) -> "Bootstrap":
+        return cls(clips["speaker"], resamples, seed, linked_speakers(clips))
+
     def means(self, speakers: pd.Series, weights: np.ndarray, *columns: np.ndarray) -> np.ndarray:
         """Each column's weighted mean over the clips, in the sample and then in each resample."""
-        who, size = self.speakers.get_indexer(speakers), len(self.speakers)
+        who, size = self._drawn_as(speakers), self.counts.shape[1]
         by_speaker = np.array([np.bincount(who, weights * c, size) for c in (1, *columns)])
         sums = by_speaker @ self.counts.T
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -62,7 +75,10 @@ class Bootstrap:
         strata: Sequence[np.ndarray] = (),
     ) -> Measure:
         """`strata` are the clips' weights in each of the means that the metric averages."""
-        who, strata = self.speakers.get_indexer(speakers), strata or [np.ones(len(speakers))]
+        who, strata = self._drawn_as(speakers), strata or [np.ones(len(speakers))]
         shares = [np.bincount(who, s) / max(s.sum(), 1e-300) for s in strata]
         worst = float(sum(np.square(share).sum() for share in shares) / len(strata) ** 2)
         return Measure(values, float(chance), min(1 / worst, len(set(who))), worst, kind)
+
+    def _drawn_as(self, speakers: pd.Series) -> np.ndarray:
+        return np.asarray(self._groups[self.speakers.get_indexer(speakers)])

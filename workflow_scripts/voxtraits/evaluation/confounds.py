@@ -102,7 +102,8 @@ def check_recordings(
     yield _scored("recording", target.headline, predictions, bootstrap)
     if target.is_ordered:
         pair = pd.DataFrame({"rate": own["sample_rate"].to_numpy(), "trait": target.truth[:, 0]})
-        means = pair.groupby(target.speakers).mean().round(6).loc[predictions["speaker"].unique()]
+        tested = pd.Index(target.speakers).isin(predictions["speaker"])
+        means = pair[tested].groupby(target.groups[tested]).mean().round(6)
         if (means.nunique() > 1).all():
             result = spearmanr(means["rate"], means["trait"])
             row = {"estimate": result.statistic, "p_value": result.pvalue, "metric": "spearman"}

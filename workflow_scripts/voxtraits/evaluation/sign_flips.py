@@ -34,7 +34,10 @@ SHARE = 0.9
 
 
 class SignFlips:
-    """The test for one set of clips, which serves every trait that they all have."""
+    """The test for one set of clips, which serves every trait that they all have.
+
+    Linked `speakers` must come as one, or each would predict the other.
+    """
 
     def __init__(
         self, kernels: Iterable[np.ndarray], speakers: np.ndarray, design: sparse.csr_array
@@ -96,10 +99,10 @@ def flip_table(
         for target in targets:
             own = target[removed.are_known(target.clips)]
             own = _without_repeats(own, sets)
-            own = own[_sample(own.speakers, seed)]
+            own = own[_sample(own.groups, seed)]
             if len(own) and not np.array_equal(own.clips, clips):
                 clips, design = own.clips, removed.design(own.clips, len(set(own.speakers)))
-                test = SignFlips((_kernel(each, clips) for each in sets), own.speakers, design)
+                test = SignFlips((_kernel(each, clips) for each in sets), own.groups, design)
             p_value = test.p_value(own.truth, seed) if test and len(own) else 1.0
             rows.append((target.name, claim, p_value))
     return pd.DataFrame(rows, columns=COLUMNS)

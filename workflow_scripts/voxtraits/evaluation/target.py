@@ -8,6 +8,7 @@ import pandas as pd
 
 from voxtraits.corpus.labelled import class_counts, fold_column
 from voxtraits.corpus.labels import LOW_HIGH, split_at
+from voxtraits.corpus.parts import linked_speakers
 
 
 @dataclass
@@ -18,6 +19,7 @@ class Target:
     which metrics apply, and the `headline` metric that choices and findings rest on.
     `label` is a position among the `classes`, and `related` has the other traits' scores.
     `fold_labels` has a column for each given fold, cut by that fold's training speakers.
+    `links` has, where some speakers share audio, the first of each one's group.
     """
 
     name: str
@@ -29,6 +31,7 @@ class Target:
     classes: tuple[str, ...] = LOW_HIGH
     headline: str = "uar"
     fold_labels: np.ndarray | None = None
+    links: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.clips)
@@ -39,6 +42,11 @@ class Target:
 
     def in_fold(self, fold: int) -> "Target":
         return self if self.fold_labels is None else replace(self, label=self.fold_labels[:, fold])
+
+    @property
+    def groups(self) -> np.ndarray:
+        """Each clip's independent unit: its speaker, with any who are linked to them."""
+        return self.speakers if self.links is None else self.links
 
     @property
     def is_ordered(self) -> bool:
@@ -139,5 +147,6 @@ def make_targets(
             classes=classes,
             headline=headlines[trait],
             fold_labels=own[cut].to_numpy(int) if cut else None,
+            links=linked_speakers(own).to_numpy(),
         )
     return targets

@@ -42,7 +42,7 @@ class Task:
     def __post_init__(self) -> None:
         target, nothing = self.target, self.x[:, :0]
         related = nothing if target.related is None else target.related
-        speakers = pd.factorize(target.speakers)[0]
+        speakers = pd.factorize(target.groups)[0]
         self._labels = Rows(nothing, target.label, target.values, speakers, related)
 
     def training_rows(self, chosen: np.ndarray, augmentation: str | None) -> Rows:

@@ -53,7 +53,8 @@ def transfer_table(
             _check_rows_apart(fitted.task, task, f"{train.name} and {test.name}")
         everyone, place = np.ones(len(target), bool), {"repeat": 0, "fold": 0}
         predictions = predict(fitted.pipeline, task, everyone, place)
-        bootstrap = Bootstrap(target.speakers, refit.settings.resamples, refit.settings.seed)
+        settings = refit.settings
+        bootstrap = Bootstrap(target.speakers, settings.resamples, settings.seed, target.groups)
         names = {"train": train.name, "test": test.name, "trait": target.name}
         for metric in metrics_of(target):
             if is_one_scale or metric not in IN_UNITS:

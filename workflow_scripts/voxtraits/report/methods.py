@@ -50,7 +50,7 @@ class Methods:
                 linked = clips["speaker"][clips[LINK_COLUMN].notna()].nunique()
                 paragraphs[-2].append(
                     f"The recordings of {linked} speakers overlapped with another's, so each such "
-                    "group was kept on one side of every split."
+                    "group counted as one speaker in all splits and tests."
                 )
             if settings.confounds:
                 covariates = Covariates.of_dataset(tables["clips"], self.dataset)

@@ -18,13 +18,12 @@ def test(
     sets: list[str],
     evaluation: Evaluation,
 ) -> None:
-    speakers = read_csv(job.input(layout.CLIPS))["speaker"]
     table = beyond_words_table(
         read_targets(job, traits),
         read_outcomes(job, traits, pipelines),
         {name: read_features(job, name) for name in sets},
         read_folds(job),
-        Bootstrap(speakers, evaluation.resamples, evaluation.seed),
+        Bootstrap.of(read_csv(job.input(layout.CLIPS)), evaluation.resamples, evaluation.seed),
         evaluation,
     )
     write_csv(table, job.output(layout.BEYOND_WORDS))

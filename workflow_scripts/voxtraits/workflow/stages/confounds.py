@@ -18,7 +18,7 @@ def check(job: Job, dataset: Dataset, flipped: bool, resamples: int, seed: int) 
     voices = [Voice(target, outer[trait], inner[trait]) for trait, target in targets.items()]
     clips, parts = read_csv(job.input(layout.CLIPS)), read_csv(job.input(layout.SOURCES))
     covariates = Covariates.of_dataset(clips, dataset)
-    bootstrap = Bootstrap(clips["speaker"], resamples, seed)
+    bootstrap = Bootstrap.of(clips, resamples, seed)
     table = confound_table(
         voices,
         recording_properties(clips, parts, read_csv(job.input(layout.RECORDINGS))),

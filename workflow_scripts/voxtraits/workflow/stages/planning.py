@@ -13,7 +13,7 @@ def trace_learning(job: Job, traits: list[str], sets: list[str], resamples: int,
         read_targets(job, traits).values(),
         {name: read_features(job, name) for name in sets},
         read_folds(job),
-        Bootstrap(read_csv(job.input(layout.CLIPS))["speaker"], resamples, seed),
+        Bootstrap.of(read_csv(job.input(layout.CLIPS)), resamples, seed),
         seed,
     )
     write_csv(table, job.output(layout.LEARNING_CURVE))

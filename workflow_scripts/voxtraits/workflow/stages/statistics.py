@@ -23,7 +23,7 @@ def bootstrap(
     job: Job, traits: list[str], pipelines: list[PipelineName], resamples: int, seed: int
 ) -> None:
     predictions = read_fits(job, layout.PREDICTIONS, traits, [SELECTED_PIPELINE, *pipelines])
-    draws = Bootstrap(read_csv(job.input(layout.CLIPS))["speaker"], resamples, seed)
+    draws = Bootstrap.of(read_csv(job.input(layout.CLIPS)), resamples, seed)
     replicates = resample(predictions, read_targets(job, traits), draws)
     replicates.to_parquet(job.output(layout.REPLICATES))
 
