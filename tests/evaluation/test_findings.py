@@ -202,3 +202,17 @@ def test_quick_calibration():
     assert max(null["predicts"], null["beyond_covariates"]) <= 0.1 < 0.25 < null["t_test"]
     assert min(null["r_covers"], signal["r_covers"], signal["uar_covers"]) >= 0.9
     assert signal["predicts"] > 0.6
+
+
+@pytest.mark.parametrize("tick", ["yes", 1])
+def test_a_checkbox_is_a_covariate(tick):
+    table, features = make_tables(speakers=60, signal=0)
+    is_ticked = table["speaker"].str[1:].astype(int) % 2 == 0
+    table = table.assign(t=table["t"] + 4 * is_ticked, smoker=is_ticked.map({True: tick}))
+    features["x0"] += 6 * is_ticked.to_numpy()
+    corpus = vt.Corpus.from_frame(table, traits=["t"], covariates=["smoker"], labels="none")
+    result = vt.evaluate(corpus, features, "ridge", **QUICK)
+    holds = result.findings.set_index("claim")["holds"]
+    assert holds["predicts"] and not holds["beyond_covariates"]
+    groups = result.confounds.query("check == 'within'")["group"]
+    assert set(groups) == {f"smoker: {tick}", "smoker: (empty)"}

@@ -27,6 +27,7 @@ MAX_FEW, MAX_REPEATED = 5, 20
 SPEAKERS_A_KNOT, MIN_KNOTS, MAX_KNOTS = 20, 3, 10
 # Categories are also crossed with each other, where the cells have this many speakers on average.
 SPEAKERS_A_CELL = 4
+EMPTY = "(empty)"
 
 
 @dataclass
@@ -49,15 +50,21 @@ class Covariates:
         categorical: Iterable[str] = (),
         continuous: Iterable[str] = (),
     ) -> "Covariates":
-        """Those of the named ones that differ among the clips."""
+        """Those of the named ones that differ among the clips.
+
+        One value among empty cells is a ticked box, so there the empty ones are a category.
+        """
         columns = [name for name in dict.fromkeys(map(slug, names)) if name in clips]
-        table = clips.set_index("clip")[[name for name in columns if clips[name].nunique() > 1]]
+        table = clips.set_index("clip")[columns]
+        for name in table.columns[table.nunique() == 1]:
+            table[name] = table[name].map(_as_text, na_action="ignore").fillna(EMPTY)
+        table = table.loc[:, table.nunique() > 1]
         declared = dict.fromkeys(map(slug, categorical), True)
         declared |= dict.fromkeys(map(slug, continuous), False)
         codes, speakers = [], clips["speaker"].nunique()
         for name, values in table.items():
             is_text = not pd.api.types.is_numeric_dtype(values)
-            if is_text and declared.get(name) is False:
+            if is_text and declared.get(name) is False and clips[name].nunique() > 1:
                 raise InputError(
                     f"{name} is under 'continuous', but not all its cells are numbers."
                 )
@@ -102,14 +109,14 @@ class Covariates:
     def groups(self, name: str) -> pd.Series:
         """By clip: its category, if that is among the largest, or its side of the median."""
         values = self.table[name]
-        is_number = pd.api.types.is_numeric_dtype(values)
-        if name not in self.codes or (slug(name) in AMOUNTS and is_number):
+        is_amount = slug(name) in AMOUNTS and pd.api.types.is_numeric_dtype(values)
+        if name not in self.codes or is_amount:
             is_high, _ = split_at(values, values.dropna(), 1 / 2)
             edge = values[~is_high].max()
             halves = is_high.map({False: f"up to {edge:g}", True: f"over {edge:g}"})
             return halves.where(values.notna())
         largest = values.where(values.isin(values.value_counts().index[:MAX_GROUPS]))
-        return largest.map("{:g}".format if is_number else str, na_action="ignore")
+        return largest.map(_as_text, na_action="ignore")
 
 
 class Adjustment:
@@ -142,6 +149,10 @@ def _crossed_curves(
                 room -= groups.shape[1] * shape.shape[1]
                 yield from (shape * own[:, None] for own in groups.T.toarray())
                 break
+
+
+def _as_text(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _cells(table: pd.DataFrame, codes: list[str]) -> sparse.csr_array:
