@@ -141,6 +141,12 @@ def test_w2v_bert_equals_transformers(tmp_path):
     assert Encoder(str(tmp_path), pool="feed_forward")(samples, RATE).shape == (2 * 24,)
 
 
+def test_the_methods_name_no_more_layers_than_there_are():
+    for layers, text in {3: "the first 3 layers", 12: "every layer"}.items():
+        study = Study(encoders={"whisper": {"model": "openai/whisper-tiny", "layers": layers}})
+        assert text in Recipe.of(study, "whisper").pinned().description
+
+
 def test_batches_as_on_a_gpu_change_no_embedding(store):
     seconds = (1, 7, 1, 2, 11)
     clips = [store.save(np.resize(speech(n), own * RATE)) for n, own in enumerate(seconds)]

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -25,6 +26,7 @@ WEIGHT_FILES = [
     ["pytorch_model.bin"],
     ["pytorch_model-*.bin", "pytorch_model.bin.index.json"],
 ]
+DEPTH_KEYS = ("encoder_layers", "num_hidden_layers", "n_layers")
 TOKENIZER_FILES = ["tokenizer.json", "vocab.*", "merges.txt", "*.model", "*tokens*.json"]
 
 
@@ -56,7 +58,10 @@ class Pretrained(Extractor):
 
     @classmethod
     def pin(cls, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {"revision": locate(options["model"], options.get("revision"), cls.role)[1]}
+        """More `layers` than the model has are all of them, and are then recorded so."""
+        folder, revision = locate(options["model"], options.get("revision"), cls.role)
+        has_fewer = options.get("layers") and options["layers"] > _depth(folder)
+        return {"revision": revision} | ({"layers": None} if has_fewer else {})
 
     @classmethod
     def megabytes(cls, options: Mapping[str, Any]) -> float:
@@ -118,6 +123,14 @@ def check_loaded(model: str, missing: Collection[str]) -> None:
 def loaded_megabytes(folder: Path) -> float:
     """A file in half precision is mapped, and also held in full precision."""
     return 3 * sum(file.stat().st_size for file in _weight_files(folder)) / 1e6
+
+
+def _depth(folder: Path) -> float:
+    """Without the seconds that importing transformers takes. Loading reports a faulty file."""
+    with suppress(OSError, ValueError):
+        config = json.loads((folder / "config.json").read_bytes())
+        return next((config[key] for key in DEPTH_KEYS if key in config), math.inf)
+    return math.inf
 
 
 def _weight_files(folder: Path) -> list[Path]:
