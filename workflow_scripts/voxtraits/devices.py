@@ -26,5 +26,5 @@ def _fault(name: str) -> str:
         ones = torch.ones(1, 8, 8, device=name)
         is_right = torch.conv1d(ones @ ones, ones).item() == 512
     except (RuntimeError, AssertionError) as error:
-        return str(error).strip().splitlines()[0]
+        return str(error).strip().splitlines()[0].partition(". ")[0]
     return "" if is_right else "its sums are wrong"
