@@ -48,7 +48,8 @@ for name, model in THEIRS.items():
         cv=PredefinedSplit(roles[train]),
     )
     theirs, _ = cpu_seconds(search.fit, task.x[train], target.label[train])
-    wanted = pd.DataFrame(search.cv_results_["params"]).rename(columns=ours_for)
+    wanted = pd.DataFrame(search.cv_results_["params"], dtype=object).rename(columns=ours_for)
+    wanted = wanted.fillna("null")
     wanted["wanted"] = search.cv_results_["mean_test_score"]
     both = tuned.search.merge(wanted, on=list(learner.grid), validate="one_to_one")
     assert len(both) == len(wanted)
