@@ -8,9 +8,10 @@ datasets:
     published:
       Interspeech 2012 winner:
         {extraversion: 0.765, agreeableness: 0.672, conscientiousness: 0.770, neuroticism: 0.692, openness: 0.564}
-features: [egemaps, whisper]
+features: [whisper+w2v]
 encoders:
-  whisper: {model: openai/whisper-small, layers: 8, pool: feed_forward, window_seconds: null}
+  whisper: {window_seconds: null}
+  w2v: {model: facebook/w2v-bert-2.0, layers: 16, window_seconds: null}
 models: [ridge]
 grids:
-  ridge: {alpha: [0.1, 0.3]}
+  ridge: {alpha: [0.1, 0.2], gamma: 2.4e-6}  # 0.1 over the 41,984 features
