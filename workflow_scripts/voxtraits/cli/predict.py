@@ -40,7 +40,7 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
 
 
 def predict(options: argparse.Namespace) -> None:
-    # At its default, the garbage collector takes a fifth of the time of PyTorch's import.
+    # At its default, the garbage collector slows PyTorch's import.
     gc.set_threshold(100_000)
     from voxtraits.csvfile import write_csv
     from voxtraits.deploy.predictor import load_model
