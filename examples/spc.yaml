@@ -10,7 +10,7 @@ datasets:
         {extraversion: 0.765, agreeableness: 0.672, conscientiousness: 0.770, neuroticism: 0.692, openness: 0.564}
 features: [whisper+w2v]
 encoders:
-  whisper: {window_seconds: null}
+  whisper: {units: null, window_seconds: null}
   w2v: {model: facebook/w2v-bert-2.0, layers: 16, window_seconds: null}
 models: [ridge]
 grids:

@@ -78,7 +78,11 @@ def test_an_embedding_is_the_same_in_any_company(tmp_path, store, family):
         inputs = frontend(short, sampling_rate=RATE, return_tensors="pt").input_values
         states = model(inputs, output_hidden_states=True).hidden_states
     np.testing.assert_allclose(x[1], torch.cat(states).mean(1).ravel(), atol=1e-5)
-    assert Encoder(str(tmp_path / "model"), pool="feed_forward")(short, RATE).shape == (2 * 24,)
+    inner = Encoder(str(tmp_path / "model"), pool="feed_forward", units=99)(short, RATE)
+    assert inner.shape == (2 * 24,)
+    some = Encoder(str(tmp_path / "model"), pool="feed_forward", units=2)
+    assert some.names == ["layer1_0", "layer1_1", "layer2_0", "layer2_1"]
+    np.testing.assert_allclose(some(short, RATE), inner[[0, 1, 24, 25]], atol=1e-6)
     with pytest.raises(InputError, match="not those of revision"):
         locate(str(tmp_path / "model"), "0" * 40)
 
@@ -211,7 +215,7 @@ def test_weights_are_downloaded_in_one_form(tmp_path, monkeypatch, needed):
 def test_another_model_for_whisper_takes_none_of_the_defaults_layers():
     def whisper(**keys):
         own = Study(encoders={"whisper": keys}).encoders["whisper"]
-        return own.model, own.layers, own.pool
+        return own.model, own.layers, own.pool, own.units
 
-    assert whisper(model="openai/whisper-base") == ("openai/whisper-base", None, "hidden")
-    assert whisper(layers=4) == ("openai/whisper-small", 4, "feed_forward")
+    assert whisper(model="openai/whisper-base") == ("openai/whisper-base", None, "hidden", None)
+    assert whisper(layers=4) == ("openai/whisper-small", 4, "feed_forward", 1536)

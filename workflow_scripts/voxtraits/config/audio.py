@@ -83,20 +83,24 @@ class EncoderSettings(Section):
     """Run only the first layers. Default: all."""
     pool: Literal["hidden", "feed_forward"] = "hidden"
     """What is averaged over time in each layer: its output, or its feed-forward units."""
+    units: PositiveInt | None = None
+    """Keep only the first so many of each layer's values. Default: all."""
     window_seconds: float | None = Field(5, ge=1, le=30)
     """It hears windows of just this length, so that a clip's own moves no value. `null`: whole
     clips, up to 30 s at a time."""
 
     @model_validator(mode="after")
     def _text_has_hidden_states(self) -> Self:
-        if self.reads == "text" and self.pool != "hidden":
-            raise ValueError("a text encoder pools only its hidden states. Remove 'pool'")
+        if self.reads == "text" and (self.pool != "hidden" or self.units):
+            raise ValueError(
+                "a text encoder pools only its hidden states, whole. Remove 'pool' and 'units'"
+            )
         return self
 
     @property
     def options(self) -> dict[str, Any]:
         """The extractor's."""
-        own = {"pool", "window_seconds"} if self.reads == "speech" else set()
+        own = {"pool", "units", "window_seconds"} if self.reads == "speech" else set()
         return self.model_dump(include={"model", "revision", "layers", *own})
 
 

@@ -18,7 +18,12 @@ from voxtraits.plugins import FEATURE_SET, lookup
 
 DEFAULT_FEATURES = ["egemaps", "whisper", "egemaps+whisper"]
 DEFAULT_ENCODERS = {
-    "whisper": {"model": "openai/whisper-small", "layers": 8, "pool": "feed_forward"},
+    "whisper": {
+        "model": "openai/whisper-small",
+        "layers": 8,
+        "pool": "feed_forward",
+        "units": 1536,
+    },
     WORDS: {"model": TEXT_ENCODER, "reads": "text"},
 }
 
@@ -49,8 +54,8 @@ class Study(Section):
     sample_rate: int = Field(16000, ge=8000, le=48000)
     """The one rate at which all audio is processed, in Hz."""
     encoders: dict[str, EncoderSettings] = Field({}, validate_default=True)
-    """Pretrained encoders. Each name is a feature set. `whisper` is the feed-forward units of
-    the first 8 layers of `openai/whisper-small`, unless you name another `model` for it.
+    """Pretrained encoders. Each name is a feature set. `whisper` is 1,536 feed-forward units of
+    each of the first 8 layers of `openai/whisper-small`, unless you name another `model` for it.
     `words` is `sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2`."""
     recognizer: RecognizerSettings = Field(default_factory=RecognizerSettings)
     """For `transcripts: auto`."""

@@ -34,6 +34,7 @@ class Encoder(Pretrained):
         revision: str | None = None,
         layers: int | None = None,
         pool: str = "hidden",
+        units: int | None = None,
         window_seconds: float | None = None,
         precision: str = "float32",
         device: str = "auto",
@@ -42,7 +43,13 @@ class Encoder(Pretrained):
         from voxtraits.features.network import Network
 
         self.network = Network(
-            model, revision, layers=layers, pool=pool, precision=precision, device=device
+            model,
+            revision,
+            layers=layers,
+            pool=pool,
+            units=units,
+            precision=precision,
+            device=device,
         )
         self.names, self.runs_on = self.network.names, self.network.runs_on
         # On a CPU only a clip's own windows pass together, so not a bit depends on other clips.
@@ -62,9 +69,9 @@ class Encoder(Pretrained):
     def describe(cls, options: Mapping[str, Any]) -> str:
         layers = f"the first {options['layers']} layers" if options["layers"] else "every layer"
         units = "feed-forward units" if options["pool"] == "feed_forward" else "hidden states"
+        kept = f" (up to {options['units']:,} from each layer)" if options.get("units") else ""
         revision = options["revision"][:7]
         seconds = options["window_seconds"]
         span = f", in windows of {seconds:g} s" if seconds else ""
-        return (
-            f"time-averaged {units} of {layers} of {options['model']} (revision {revision}){span}"
-        )
+        model = f"{options['model']} (revision {revision})"
+        return f"time-averaged {units}{kept} of {layers} of {model}{span}"

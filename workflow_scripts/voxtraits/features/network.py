@@ -37,6 +37,7 @@ class Network:
 
     `pool` is ``feed_forward`` for each layer's inner units after their activation, or
     ``hidden`` for the first layer's input and each layer's output.
+    The first `units` of each are kept.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class Network:
         *,
         layers: int | None,
         pool: str,
+        units: int | None,
         precision: str,
         device: str,
     ) -> None:
@@ -55,7 +57,7 @@ class Network:
         family, blocks = network.config.model_type, network.encoder.layers
         self.is_whisper = family == "whisper"
         self.network = (network.encoder if self.is_whisper else network).to(self.device)
-        units = blocks[0].get_submodule(FEED_FORWARD[family]).in_features
+        inner = blocks[0].get_submodule(FEED_FORWARD[family]).in_features
         # WavLM's attention reads its layers' weights, and so needs them as they are.
         quick = nn.ModuleList(own.feed_forward for own in blocks) if family == "wavlm" else blocks
         used = speed_up(quick, self.device, precision)
@@ -71,12 +73,13 @@ class Network:
             for block in blocks:
                 block.register_forward_hook(self._pool_output)
         else:
-            self._taps, first, width = len(blocks), 1, units
+            self._taps, first, width = len(blocks), 1, inner
             for block in blocks:
                 reader = block.get_submodule(FEED_FORWARD[family])
                 reader.register_forward_pre_hook(self._pool_input)
+        self._units = min(units or width, width)
         self.names = [
-            f"layer{first + i}_{unit}" for i in range(self._taps) for unit in range(width)
+            f"layer{first + i}_{unit}" for i in range(self._taps) for unit in range(self._units)
         ]
 
     def embed(self, sounds: Sequence[np.ndarray]) -> np.ndarray:
@@ -120,7 +123,7 @@ class Network:
         self._pool(output[0] if isinstance(output, tuple) else output)
 
     def _pool(self, frames: Tensor) -> None:
-        self._local.means.append(frames.mean(dim=1))
+        self._local.means.append(frames[..., : self._units].mean(dim=1))
         if len(self._local.means) == self._taps:
             raise _Enough
 
