@@ -216,3 +216,11 @@ def test_a_checkbox_is_a_covariate(tick):
     assert holds["predicts"] and not holds["beyond_covariates"]
     groups = result.confounds.query("check == 'within'")["group"]
     assert set(groups) == {f"smoker: {tick}", "smoker: (empty)"}
+
+
+def test_an_unknown_gender_is_no_second_gender():
+    table, features = make_tables(speakers=30)
+    table["gender"] = np.where(table["speaker"] == table["speaker"].iloc[0], "", "f")
+    corpus = vt.Corpus.from_frame(table, traits=["t"], labels="none")
+    result = vt.evaluate(corpus, features, "ridge", **QUICK)
+    assert not result.confounds["group"].astype(str).str.contains("gender").any()
