@@ -126,3 +126,21 @@ def test_a_model_of_both_needs_transcripts_and_counts_a_shared_one_once(encoders
     keys = {"transcripts": tmp_path / "{speaker}.txt", "by": "speaker"}
     one, three = (vt.load_model(tmp_path / "words").predict(f, **keys) for f in (files[0], files))
     pd.testing.assert_frame_equal(one, three)
+
+
+def test_a_model_that_read_the_turns_before_recognition_does_so_again(encoders, tmp_path):
+    data, rng = write_small_study(tmp_path) / "data", np.random.default_rng(0)
+    table = pd.read_csv(data / "recordings.csv").merge(pd.read_csv(data / "scores.csv"))
+    for file, score in zip(table["file"], table["extraversion"], strict=True):
+        cue = f"WEBVTT\n\n00:00.000 --> 00:02.200\n<v P>{talk_of(score - 3, rng)}"
+        (tmp_path / f"{(data / file).stem}.vtt").write_text(cue)
+    who = {"turns": tmp_path / "{stem}.vtt", "participant": "P"}
+    keys = who | {"transcripts": ["turns", "auto"], "preprocess": {"speech": False}}
+    corpus = vt.Corpus.from_frame(
+        table, path=data, traits=["extraversion"], encoders=encoders, **keys
+    )
+    vt.evaluate(corpus, "words", ["ridge"], folds=3).save_model(tmp_path / "model")
+    model, file = vt.load_model(tmp_path / "model"), data / table["file"][1]
+    wanted = model.predict(file, transcripts="turns", **who)
+    assert wanted["score"].notna().all()
+    pd.testing.assert_frame_equal(model.predict(file, **who), wanted)

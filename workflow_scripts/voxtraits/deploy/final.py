@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from voxtraits.config.audio import Preprocess
-from voxtraits.config.text import RecognizerSettings
+from voxtraits.config.text import TURNS, RecognizerSettings
 from voxtraits.deploy.bundle import Bundle, TraitModel, answers, novelty, save_bundle
 from voxtraits.deploy.locations import nearby_files
 from voxtraits.deploy.manifest import (
@@ -78,10 +78,12 @@ class FinalModel:
 
 @dataclass
 class Inputs:
-    """Of the recordings that were kept: their `bandwidths`, and their transcripts' `words`."""
+    """Of the recordings that were kept: their `bandwidths`, and their transcripts' `words` and
+    `sources`."""
 
     bandwidths: pd.Series
     words: pd.Series
+    sources: set[str]
 
     @classmethod
     def of(
@@ -91,9 +93,10 @@ class Inputs:
         transcripts: pd.DataFrame | None = None,
     ) -> "Inputs":
         table = recordings.set_index("recording").reindex(columns=["bandwidth_hz"])
-        table["words"] = np.nan if transcripts is None else transcripts.set_index("clip")["words"]
+        for column in ("words", "source"):
+            table[column] = np.nan if transcripts is None else transcripts.set_index("clip")[column]
         kept = table[table.index.isin(sources["recording"])]
-        return cls(kept["bandwidth_hz"].dropna(), kept["words"].dropna())
+        return cls(kept["bandwidth_hz"].dropna(), kept["words"].dropna(), set(kept["source"]))
 
 
 def final_model(
@@ -171,7 +174,12 @@ def _text_entry(origin: Origin, inputs: Inputs) -> TextEntry:
     if origin.recognizer:
         entry = RecipeEntry(kind=RECOGNIZER, options=origin.recognizer.model_dump(mode="json"))
     fewest = inputs.words[inputs.words > 0].min()
-    return TextEntry(language=origin.language, fewest_words=fewest, recognizer=entry)
+    return TextEntry(
+        language=origin.language,
+        fewest_words=fewest,
+        recognizer=entry,
+        reads_turns=TURNS in inputs.sources,
+    )
 
 
 def _saved_name(plugin: Plugin) -> str:

@@ -63,11 +63,13 @@ class PluginEntry(BaseModel):
 
 
 class TextEntry(BaseModel):
-    """The training's transcripts had `fewest_words` or more. Any `recognizer` made them."""
+    """The training's transcripts had `fewest_words` or more. Any `recognizer` made those
+    that were not given, and with `reads_turns` some were the turns' own text."""
 
     language: str | None
     fewest_words: int
     recognizer: RecipeEntry | None
+    reads_turns: bool = False
 
 
 class Manifest(BaseModel):

@@ -53,7 +53,8 @@ class Reading:
         """
         assert bundle.manifest.text
         named = list(map(_as_origin, _listed(origins)))
-        if not named and not bundle.recognizer and any(r.turns_path for r in recordings):
+        takes_turns = bundle.manifest.text.reads_turns or not bundle.recognizer
+        if not named and takes_turns and any(r.turns_path for r in recordings):
             named = [TURNS]
         recognizes = bool(bundle.recognizer) or RECOGNITION in named
         heard = any(recording.path for recording in recordings)
