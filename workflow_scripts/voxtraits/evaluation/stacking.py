@@ -74,13 +74,14 @@ def weigh(inner: np.ndarray, validated: Target, folds: np.ndarray) -> Weighing:
     who = np.unique(validated.speakers, return_inverse=True)[1]
     units = who if validated.is_by_speaker else np.arange(len(who))
     x, y = np.array([_means(own, units) for own in centred]), _means(wanted, units)
-    sides = np.unique(validated.groups, return_inverse=True)[1] % GROUPS
+    independent = np.unique(validated.groups, return_inverse=True)[1]
+    sides = independent % GROUPS
     output = np.empty(truth.shape)
     for side in np.unique(sides):
         rest = np.unique(units[sides != side])
-        others = _weights(x[:, rest], y[rest], len(set(who[sides != side])))
+        others = _weights(x[:, rest], y[rest], len(set(independent[sides != side])))
         output[sides == side] = np.tensordot(others, centred[:, sides == side], 1)
-    weights, level = _weights(x, y, who.max() + 1), truth.mean(axis=0)
+    weights, level = _weights(x, y, independent.max() + 1), truth.mean(axis=0)
     intercept = level - np.tensordot(weights, inner.mean(axis=1), 1)
     sizes = weights * (x.reshape(len(x), -1).std(axis=1) + 1e-300)
     return Weighing(
