@@ -45,7 +45,7 @@ class Contents:
                 f"{own} in float32" for p in paths for own in read_csv(Path(p)).get("device", [])
             }
             found[name.model] = sorted(places.union(found.get(name.model, [])))
-        return found
+        return {name: places for name, places in found.items() if places}
 
     def read(self, job: Job, recipes: dict[str, Recipe]) -> Chapter:
         def path(pattern: str, **wildcards: str) -> Path:
