@@ -140,6 +140,7 @@ def test_a_model_that_read_the_turns_before_recognition_does_so_again(encoders, 
         table, path=data, traits=["extraversion"], encoders=encoders, **keys
     )
     vt.evaluate(corpus, "words", ["ridge"], folds=3).save_model(tmp_path / "model")
+    assert not (corpus.store.folder / "transcripts").exists()
     model, file = vt.load_model(tmp_path / "model"), data / table["file"][1]
     wanted = model.predict(file, transcripts="turns", **who)
     assert wanted["score"].notna().all()

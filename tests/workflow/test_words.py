@@ -44,5 +44,6 @@ def test_words_run_as_in_the_library_stay_private_and_follow_a_correction(tmp_pa
     files[0].write_text("party")
     again = rerun(tmp_path, "results/study/scores.csv")
     assert {"study/transcripts.csv", "study/predictions/words/extraversion/ridge.csv"} <= again
-    assert not [name for name in again if "loudness" in name or "recognized" in name]
+    assert not [name for name in again if "loudness" in name]
+    assert len(list(results.glob("cache/transcripts/*/*"))) == 1
     assert not {"study/clips.csv", "study/folds.csv"} & again

@@ -190,7 +190,9 @@ class Corpus:
             )
             batches.append(chain.run(recordings))
         if self.recognizer:
-            recognized = recognize(self.recognizer, self.store, batches[0], language, self.cores)
+            recognized = recognize(
+                self.recognizer, self.store, batches[0], given.settled, language, self.cores
+            )
         return transcript_table(recordings, given, recognized, batches, language)
 
     @cached_property

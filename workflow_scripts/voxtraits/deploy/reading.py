@@ -87,11 +87,10 @@ class Reading:
         self, store: AudioStore, recordings: Sequence[Recording], speech: Batch, threads: int
     ) -> pd.DataFrame:
         """`speech` is the recordings' batch after the step `select`."""
-        known = self.given.found.keys() | self.given.lacking.keys()
-        rest = Batch([clip for clip in speech.clips if clip.recording not in known])
-        recognized = {}
-        if self.recognizer and rest.clips:
-            recognized = recognize(pinned(self.recognizer), store, rest, self.language, threads)
+        settled, recognized = self.given.settled, {}
+        if self.recognizer and any(clip.recording not in settled for clip in speech.clips):
+            recognizer = pinned(self.recognizer)
+            recognized = recognize(recognizer, store, speech, settled, self.language, threads)
         return transcript_table(recordings, self.given, recognized, [speech], self.language)
 
 

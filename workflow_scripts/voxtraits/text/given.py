@@ -48,6 +48,11 @@ class Transcripts:
     lacking: dict[str, str] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
 
+    @property
+    def settled(self) -> set[str]:
+        """The recordings that are not left to speech recognition."""
+        return self.found.keys() | self.lacking.keys()
+
 
 def given_transcripts(listing: Listing, dataset: Dataset) -> Transcripts:
     """A dataset's. Recordings that are left to speech recognition are in neither mapping."""

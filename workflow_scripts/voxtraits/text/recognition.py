@@ -37,6 +37,7 @@ def recognize(
     settings: RecognizerSettings,
     store: AudioStore,
     batch: Batch,
+    skipped: set[str],
     language: str | None,
     threads: int,
 ) -> dict[str, Passage]:
@@ -59,7 +60,7 @@ def recognize(
 
         return Passage(*json.loads(store.fetch("transcripts", digest(audio, version), compute)))
 
-    clips = grouped(batch.clips, lambda clip: clip.recording)
+    clips = grouped([c for c in batch.clips if c.recording not in skipped], lambda c: c.recording)
     audio = [[clip.audio for clip in own] for own in clips.values()]
     passages = parallel_map(passage, audio, threads=threads, title="recognition")
     return dict(zip(clips, passages, strict=True))

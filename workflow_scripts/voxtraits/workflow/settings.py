@@ -83,7 +83,8 @@ def fetch_recognizer(run: "Run") -> Stage:
 
 def recognize_speech(run: "Run", plan: Plan) -> Stage:
     settings = {"recognizer": run.study.recognizer, "language": plan.dataset.language}
-    return Stage("recognition", settings | {"sound": _sound(plan, "select")})
+    recordings = {"sound": _sound(plan, "select"), "skipped": sorted(plan.transcripts.settled)}
+    return Stage("recognition", settings | recordings)
 
 
 def gather_transcripts(run: "Run", plan: Plan) -> Stage:

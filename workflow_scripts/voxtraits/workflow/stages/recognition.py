@@ -19,10 +19,10 @@ def fetch(job: Job, recognizer: RecognizerSettings) -> None:
 
 
 def transcribe(
-    job: Job, recognizer: RecognizerSettings, language: str | None, sound: Sound
+    job: Job, recognizer: RecognizerSettings, skipped: set[str], language: str | None, sound: Sound
 ) -> None:
     batch, settings = sound.batch(job, int(job["shard"])), pinned_recognizer(job, recognizer)
-    found = recognize(settings, sound.store, batch, language, job.threads)
+    found = recognize(settings, sound.store, batch, skipped, language, job.threads)
     write_json(
         job.output(layout.RECOGNIZED), {k: (own.text, own.language) for k, own in found.items()}
     )
