@@ -53,6 +53,11 @@ def test_examples_are_valid(example):
         ({"plugins": {"a": "sklearn.svm:SVR"}, "grids": {"a": {"epsilo": 1}}}, "mean 'epsilon'"),
         ({"feature_options": {"prosody": {"window": 1}}}, "unexpected keyword argument 'window'"),
         ({"normalize_by_speaker": True}, "unknown key"),
+        ({"encoders": {"whisper": {"window_seconds": True}}}, "give a number, and not true"),
+        (
+            {"encoders": {"whisper": "openai/whisper-base"}},
+            "encoders.whisper: give keys and values",
+        ),
     ],
 )
 def test_mistakes_are_named(tmp_path, config, message):

@@ -1,8 +1,16 @@
 """What all config sections share."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
 
 
 def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
@@ -33,3 +41,12 @@ class Section(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
     )
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _no_truth_as_number(cls, value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        """Or else `window_seconds: true` would be one second."""
+        result = validate(value)
+        if isinstance(value, bool) and type(result) in (int, float):
+            raise ValueError(f"give a number, and not {str(value).lower()}")
+        return result

@@ -32,6 +32,8 @@ def explain(error: ValidationError, section: type[Section], prefix: str = "") ->
             message = f"unknown key. {suggest(keys[-1], known['.'.join(parent)].model_fields)}"
         elif problem["type"] in ("value_error", "missing"):
             message = problem["msg"].removeprefix("Value error, ")
+        elif problem["type"] == "model_type":
+            message = f"give keys and values, as in {{key: value}}, but it is {problem['input']!r}."
         else:
             message = f"{problem['msg']}, but it is {problem['input']!r}."
         yield f"Config key {'.'.join([prefix, *keys]).lstrip('.')}: {message}"
