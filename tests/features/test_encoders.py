@@ -219,3 +219,9 @@ def test_another_model_for_whisper_takes_none_of_the_defaults_layers():
 
     assert whisper(model="openai/whisper-base") == ("openai/whisper-base", None, "hidden", None)
     assert whisper(layers=4) == ("openai/whisper-small", 4, "feed_forward", 1536)
+
+
+@pytest.mark.parametrize("precision", ["auto", "float32"])
+def test_the_methods_say_when_weights_are_rounded(precision):
+    study = Study(precision=precision, encoders={"whisper": {"revision": "main"}})
+    assert ("bfloat16" in Recipe.of(study, "whisper").description) == (precision == "auto")
