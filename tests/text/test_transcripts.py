@@ -242,3 +242,12 @@ def test_a_speakers_transcript_is_of_all_their_seconds(interview):
 def test_mistakes_are_named(keys, message):
     with pytest.raises(vt.InputError, match=message):
         texts({"speaker": ["a"]}, **keys)
+
+
+@pytest.mark.parametrize("blank", [b"", b"\r\n", b"\xef\xbb\xbf "])
+def test_a_blank_file_gives_way_to_the_next_source(tmp_path, blank):
+    (tmp_path / "a.txt").write_bytes(blank)
+    (tmp_path / "b.txt").write_text("No")
+    (tmp_path / "all.csv").write_text("speaker,text\na,Yes\nb,Maybe\n")
+    origins = [tmp_path / "{speaker}.txt", tmp_path / "all.csv"]
+    assert texts({"speaker": ["a", "b"]}, transcripts=origins) == ({"a": "Yes", "b": "No"}, {})

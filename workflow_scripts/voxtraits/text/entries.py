@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ FIELDS = ("stem", "file", "clip", "speaker", "session")
 EMPTY_CELLS = {"", "na", "n/a", "#n/a", "nan", "null", "-", "."}
 # A cell that ends so names a file, although not one that can be read.
 DOCUMENTS = (".doc", ".docx", ".odt", ".pdf", ".rtf")
+MAX_BLANK_BYTES = 1000
 
 
 @dataclass
@@ -92,4 +94,12 @@ def cells(matched: Matched, source: str = "column") -> dict[str, Entry]:
 
 
 def files(source: str, paths: Mapping[str, str]) -> dict[str, Entry]:
-    return {k: Entry(source, path, Path(path)) for k, path in paths.items() if os.path.isfile(path)}
+    return {k: Entry(source, path, Path(path)) for k, path in paths.items() if _has_text(path)}
+
+
+def _has_text(path: str) -> bool:
+    """A blank file only holds a transcript's place."""
+    if not os.path.isfile(path):
+        return False
+    is_long = os.path.getsize(path) > MAX_BLANK_BYTES
+    return is_long or bool(Path(path).read_bytes().removeprefix(BOM_UTF8).strip())
