@@ -86,8 +86,8 @@ class EncoderSettings(Section):
     units: PositiveInt | None = None
     """Keep only the first so many of each layer's values. Default: all."""
     window_seconds: float | None = Field(5, ge=1, le=30)
-    """It hears windows of just this length, so that a clip's own moves no value. `null`: whole
-    clips, up to 30 s at a time."""
+    """It hears windows of just this length, so that a longer clip's own moves no value. `null`:
+    whole clips, up to 30 s at a time."""
 
     @model_validator(mode="after")
     def _text_has_hidden_states(self) -> Self:

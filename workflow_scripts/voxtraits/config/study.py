@@ -55,7 +55,8 @@ class Study(Section):
     """The one rate at which all audio is processed, in Hz."""
     encoders: dict[str, EncoderSettings] = Field({}, validate_default=True)
     """Pretrained encoders. Each name is a feature set. `whisper` is 1,536 feed-forward units of
-    each of the first 8 layers of `openai/whisper-small`, unless you name another `model` for it.
+    each of the first 8 layers of `openai/whisper-small`, unless you set its `model`, which
+    also resets its other keys.
     `words` is `sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2`."""
     recognizer: RecognizerSettings = Field(default_factory=RecognizerSettings)
     """For `transcripts: auto`."""
