@@ -1,4 +1,4 @@
-"""Large corpora: python benchmarks/scale.py audio [SECONDS] | table | dag | kills"""
+"""Large corpora: python benchmarks/scale.py audio | table | dag | kills"""
 
 import contextlib
 import os
@@ -15,27 +15,29 @@ from common import data, run, spc_files, workspace
 FEATURES = "results/big/work/features/egemaps.npz"
 
 
-def audio(folder, seconds=10):
-    """The SPC once and ten times over, each copy with its own faint noise and speakers."""
+def audio(folder):
+    """The first tenth of each of the SPC's clips, and then all ten tenths."""
     meta = pd.read_csv(data() / "spc/Metadata/Metadata.csv", index_col=0)
     scores = pd.read_csv(data() / "spc/Personality_Scores/Score_001.csv", index_col=0)[
         "Extraversion"
     ]
-    rng, rows = np.random.default_rng(0), []
-    for copy in range(10):
+    rows = []
+    for tenth in range(10):
         for file in spc_files():
-            samples, rate = soundfile.read(file, frames=int(float(seconds) * 8000))
-            path = folder / f"{copy}_{file.name}"
-            soundfile.write(path, rng.normal(samples, 1e-4).clip(-1, 1), rate)
-            rows.append((path, f"{copy}_{meta['Speaker_ID'][file.stem]}", scores[file.stem]))
+            samples, rate = soundfile.read(file)
+            path = folder / f"{tenth}_{file.name}"
+            soundfile.write(path, np.array_split(samples, 10)[tenth], rate)
+            rows.append((path, meta["Speaker_ID"][file.stem], scores[file.stem]))
     for count in (640, 6400):
         pd.DataFrame(rows[:count], columns=["file", "speaker", "t"]).to_csv(
             folder / f"{count}.csv", index=False
         )
-        config = {
-            "datasets": {"big": {"recordings": str(folder / f"{count}.csv"), "traits": ["t"]}},
-            "features": ["egemaps"],
+        dataset = {
+            "recordings": f"../{count}.csv",
+            "traits": ["t"],
+            "preprocess": {"speech": False},
         }
+        config = {"datasets": {"big": dataset}, "features": ["egemaps"]}
         print(f"{count} clips, audio and features: {run(folder / str(count), config, FEATURES)}")
     for path, *_ in rows[::100]:
         samples, rate = soundfile.read(path)
@@ -96,6 +98,4 @@ def kills(folder):
     print(f"Killed {killed} times. The scores are {'identical' if same else 'DIFFERENT'}.")
 
 
-{"audio": audio, "table": table, "dag": dag, "kills": kills}[sys.argv[1]](
-    workspace(sys.argv[1]), *sys.argv[2:]
-)
+{"audio": audio, "table": table, "dag": dag, "kills": kills}[sys.argv[1]](workspace(sys.argv[1]))
