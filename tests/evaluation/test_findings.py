@@ -218,6 +218,21 @@ def test_a_checkbox_is_a_covariate(tick):
     assert set(groups) == {f"smoker: {tick}", "smoker: (empty)"}
 
 
+def test_a_box_counts_among_the_kept_clips_whatever_the_others_have():
+    table, _ = make_tables(speakers=30)
+    number = table["speaker"].str[1:].astype(int)
+    table["smoker"] = np.select([number == 0, number % 2 == 0], ["no", "yes"], "")
+    corpus = vt.Corpus.from_frame(table, traits=["t"], covariates=["smoker"], labels="none")
+    kept = corpus.clips.query("smoker != 'no'")
+    assert len(kept) < len(corpus.clips)
+    assert Covariates.of(kept, ["smoker"]).describe("smoker") == "smoker: 2 categories"
+
+
+def test_a_box_under_continuous_is_two_categories():
+    clips = pd.DataFrame({"clip": list("abcd"), "speaker": list("abcd"), "dose": [1, None] * 2})
+    assert Covariates.of(clips, ["dose"], continuous=["dose"]).codes == ["dose"]
+
+
 def test_an_unknown_gender_is_no_second_gender():
     table, features = make_tables(speakers=30)
     table["gender"] = np.where(table["speaker"] == table["speaker"].iloc[0], "", "f")

@@ -1,7 +1,7 @@
 """A covariate, or any other column that describes recordings."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from voxtraits.corpus.matching import Matched
 from voxtraits.corpus.tables import MISSING, is_number
@@ -13,7 +13,6 @@ GENDERS = {
 }
 # With this many different numbers, and this share of them, a column's words are slips.
 MIN_AMOUNTS, MIN_NUMBER_SHARE = 6, 0.75
-EMPTY = "(empty)"
 
 
 def read_column(
@@ -35,16 +34,6 @@ def read_column(
                 "words in the other. Code it in one way."
             )
     return result
-
-
-def with_unticked(column: dict[str, str | float], ids: Collection[str]) -> dict[str, str | float]:
-    """One value among empty cells is a ticked box, so there the empty ones are a category."""
-    values = set(column.values())
-    if len(values) != 1 or all(name in column for name in ids):
-        return column
-    (tick,) = values
-    text = f"{tick:g}" if isinstance(tick, float) else tick
-    return {name: text if name in column else EMPTY for name in ids}
 
 
 def _read(

@@ -14,7 +14,7 @@ from scipy.stats import zscore
 from voxtraits.config.dataset import Dataset
 from voxtraits.corpus.labels import split_at
 from voxtraits.errors import InputError
-from voxtraits.names import slug
+from voxtraits.names import DEFAULT_COVARIATES, slug
 
 MAX_LEVELS = 2000
 MAX_GROUPS = 8
@@ -27,6 +27,7 @@ MAX_FEW, MAX_REPEATED = 5, 20
 SPEAKERS_A_KNOT, MIN_KNOTS, MAX_KNOTS = 20, 3, 10
 # Categories are also crossed with each other, where the cells have this many speakers on average.
 SPEAKERS_A_CELL = 4
+EMPTY = "(empty)"
 
 
 @dataclass
@@ -49,16 +50,22 @@ class Covariates:
         categorical: Iterable[str] = (),
         continuous: Iterable[str] = (),
     ) -> "Covariates":
-        """Those of the named ones that differ among the clips."""
+        """Those of the named ones that differ among the clips.
+
+        One value among empty cells is a ticked box, so there the empty ones are a category. For
+        the default covariates, such as gender, they are unknown.
+        """
         columns = [name for name in dict.fromkeys(map(slug, names)) if name in clips]
         table = clips.set_index("clip")[columns]
+        for name in table.columns[table.nunique() == 1].difference(DEFAULT_COVARIATES):
+            table[name] = table[name].map(_as_text, na_action="ignore").fillna(EMPTY)
         table = table.loc[:, table.nunique() > 1]
         declared = dict.fromkeys(map(slug, categorical), True)
         declared |= dict.fromkeys(map(slug, continuous), False)
         codes, speakers = [], clips["speaker"].nunique()
         for name, values in table.items():
             is_text = not pd.api.types.is_numeric_dtype(values)
-            if is_text and declared.get(name) is False:
+            if is_text and declared.get(name) is False and clips[name].nunique() > 1:
                 raise InputError(
                     f"{name} is under 'continuous', but not all its cells are numbers."
                 )
