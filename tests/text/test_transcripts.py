@@ -244,10 +244,12 @@ def test_mistakes_are_named(keys, message):
         texts({"speaker": ["a"]}, **keys)
 
 
-@pytest.mark.parametrize("blank", [b"", b"\r\n", b"\xef\xbb\xbf "])
-def test_a_blank_file_gives_way_to_the_next_source(tmp_path, blank):
-    (tmp_path / "a.txt").write_bytes(blank)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("blank", ["", "\r\n", "\xa0 "])
+def test_a_blank_file_gives_way_to_the_next_source(tmp_path, caplog, blank, encoding):
+    (tmp_path / "a.txt").write_bytes(blank.encode(encoding))
     (tmp_path / "b.txt").write_text("No")
     (tmp_path / "all.csv").write_text("speaker,text\na,Yes\nb,Maybe\n")
     origins = [tmp_path / "{speaker}.txt", tmp_path / "all.csv"]
     assert texts({"speaker": ["a", "b"]}, transcripts=origins) == ({"a": "Yes", "b": "No"}, {})
+    assert not caplog.records

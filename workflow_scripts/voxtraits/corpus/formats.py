@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ MAX_CELL_CHARACTERS = 10_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 STATISTICS = (".sav", ".zsav", ".dta")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".arff", ".rttm", *WORKBOOKS, *STATISTICS)
+# What editors save for no text at all.
+EMPTY_FILES = (b"", BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)
 
 # Each row that is not empty, with its number in the file.
 Rows = Iterator[tuple[int, list[str]]]
@@ -74,7 +77,9 @@ def check_file(path: Path) -> None:
 
 
 def read_text(path: Path) -> str:
-    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if (data := path.read_bytes()) in EMPTY_FILES:
+        return ""
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def tidy(rows: Iterable[Iterable[object]], first_line: int = 1) -> Rows:

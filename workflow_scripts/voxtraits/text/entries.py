@@ -2,14 +2,13 @@
 
 import os
 import re
-from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from voxtraits.config.text import COLUMN, TURNS
-from voxtraits.corpus.formats import TABLE_SUFFIXES
+from voxtraits.corpus.formats import TABLE_SUFFIXES, read_text
 from voxtraits.corpus.matching import Matched, has_sessions, match_rows
 from voxtraits.corpus.participants import fill_pattern
 from voxtraits.corpus.paths import Locator, tidy_path
@@ -101,5 +100,4 @@ def _has_text(path: str) -> bool:
     """A blank file only holds a transcript's place."""
     if not os.path.isfile(path):
         return False
-    is_long = os.path.getsize(path) > MAX_BLANK_BYTES
-    return is_long or bool(Path(path).read_bytes().removeprefix(BOM_UTF8).strip())
+    return os.path.getsize(path) > MAX_BLANK_BYTES or bool(read_text(Path(path)).strip())
