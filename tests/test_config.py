@@ -54,6 +54,10 @@ def test_examples_are_valid(example):
         ({"feature_options": {"prosody": {"window": 1}}}, "unexpected keyword argument 'window'"),
         ({"normalize_by_speaker": True}, "unknown key"),
         ({"encoders": {"whisper": {"window_seconds": True}}}, "give a number, and not true"),
+        ({"grids": {"ridge": {"joint": True}}}, "ridge.joint: give a number, and not true"),
+        ({"grids": {"svm": {"gamma": ["auto", True]}}}, "give a number, and not true"),
+        ({"datasets": {"a": {"recordings": "r.csv", "scale": [False, 5]}}}, "and not false"),
+        ({"datasets": {"a": {"recordings": "r.csv", "threshold": {"t": True}}}}, "and not true"),
         (
             {"encoders": {"whisper": "openai/whisper-base"}},
             "encoders.whisper: give keys and values",

@@ -33,6 +33,15 @@ Values = Annotated[
 ]
 
 
+def _leaves(value: Any) -> list[Any]:
+    """The single values in any lists and mappings."""
+    if isinstance(value, dict):
+        return _leaves(list(value.values()))
+    if isinstance(value, list | tuple):
+        return [leaf for item in value for leaf in _leaves(item)]
+    return [value]
+
+
 class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
@@ -45,8 +54,10 @@ class Section(BaseModel):
     @field_validator("*", mode="wrap")
     @classmethod
     def _no_truth_as_number(cls, value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-        """Or else `window_seconds: true` would be one second."""
+        """Or else `window_seconds: true` would be one second, and `joint: [true]` a 1."""
         result = validate(value)
-        if isinstance(value, bool) and type(result) in (int, float):
-            raise ValueError(f"give a number, and not {str(value).lower()}")
+        truths = [own for own in _leaves(value) if isinstance(own, bool)]
+        kinds = set(map(type, _leaves(result))) if truths else set()
+        if bool not in kinds and kinds & {int, float}:
+            raise ValueError(f"give a number, and not {str(truths[0]).lower()}")
         return result
