@@ -228,14 +228,26 @@ def test_a_box_counts_among_the_kept_clips_whatever_the_others_have():
     assert Covariates.of(kept, ["smoker"]).describe("smoker") == "smoker: 2 categories"
 
 
-def test_a_box_under_continuous_is_two_categories():
-    clips = pd.DataFrame({"clip": list("abcd"), "speaker": list("abcd"), "dose": [1, None] * 2})
-    assert Covariates.of(clips, ["dose"], continuous=["dose"]).codes == ["dose"]
-
-
-def test_an_unknown_gender_is_no_second_gender():
+@pytest.mark.parametrize(("name", "key"), [("age", "covariates"), ("dose", "continuous")])
+def test_an_amount_that_one_speaker_has_is_no_checkbox(name, key):
     table, features = make_tables(speakers=30)
-    table["gender"] = np.where(table["speaker"] == table["speaker"].iloc[0], "", "f")
-    corpus = vt.Corpus.from_frame(table, traits=["t"], labels="none")
+    table[name] = np.where(table["speaker"] == table["speaker"].iloc[0], 31, np.nan)
+    corpus = vt.Corpus.from_frame(table, traits=["t"], labels="none", **{key: [name]})
+    findings = vt.evaluate(corpus, features, "ridge", **QUICK).findings.set_index("claim")
+    assert findings.loc["predicts", "holds"] and not findings.loc["beyond_covariates", "holds"]
+    assert "cannot be tested" in findings.loc["beyond_covariates", "sentence"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "key"), [("gender", "f", "covariates"), ("dose", 2.5, "continuous")]
+)
+def test_the_voice_cannot_stand_in_for_what_is_unknown_for_half(name, value, key):
+    table, features = make_tables(speakers=60, signal=0)
+    is_known = table["speaker"].str[1:].astype(int) % 2 == 0
+    table = table.assign(t=table["t"] + 4 * is_known, **{name: is_known.map({True: value})})
+    features["x0"] += 6 * is_known.to_numpy()
+    corpus = vt.Corpus.from_frame(table, traits=["t"], labels="none", **{key: [name]})
     result = vt.evaluate(corpus, features, "ridge", **QUICK)
-    assert not result.confounds["group"].astype(str).str.contains("gender").any()
+    holds = result.findings.set_index("claim")["holds"]
+    assert holds["predicts"] and not holds["beyond_covariates"]
+    assert len(result.confounds.query("check == 'within'")) == 1

@@ -156,7 +156,7 @@ def _check_labels(
             yield from (f"  covariate {covariates.describe(name)}" for name in covariates.names)
             for name in dict.fromkeys(map(slug, dataset.named_covariates)):
                 if name not in covariates.names:
-                    yield f"  covariate {name}: the same for all, and so left out"
+                    yield f"  covariate {name}: the same or empty for all, and so left out"
         with problems.collect():
             targets = make_targets(known.traits, labelled.clips, labelled.scores, summary)
             folds = make_folds(labelled.clips, list(targets.values()), study.evaluation)

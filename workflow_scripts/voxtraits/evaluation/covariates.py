@@ -50,22 +50,23 @@ class Covariates:
         categorical: Iterable[str] = (),
         continuous: Iterable[str] = (),
     ) -> "Covariates":
-        """Those of the named ones that differ among the clips.
+        """Those of the named ones that differ among the clips, if only in being known.
 
         One value among empty cells is a ticked box, so there the empty ones are a category. For
-        the default covariates, such as gender, they are unknown.
+        an amount or a default covariate, such as gender, they are unknown.
         """
         columns = [name for name in dict.fromkeys(map(slug, names)) if name in clips]
         table = clips.set_index("clip")[columns]
-        for name in table.columns[table.nunique() == 1].difference(DEFAULT_COVARIATES):
-            table[name] = table[name].map(_as_text, na_action="ignore").fillna(EMPTY)
-        table = table.loc[:, table.nunique() > 1]
+        table = table.loc[:, table.nunique(dropna=False) > 1]
         declared = dict.fromkeys(map(slug, categorical), True)
         declared |= dict.fromkeys(map(slug, continuous), False)
+        for name in table.columns[table.nunique() == 1].difference(DEFAULT_COVARIATES):
+            if declared.get(name, not _names_an_amount(name)):
+                table[name] = table[name].map(_as_text, na_action="ignore").fillna(EMPTY)
         codes, speakers = [], clips["speaker"].nunique()
         for name, values in table.items():
             is_text = not pd.api.types.is_numeric_dtype(values)
-            if is_text and declared.get(name) is False and clips[name].nunique() > 1:
+            if is_text and declared.get(name) is False:
                 raise InputError(
                     f"{name} is under 'continuous', but not all its cells are numbers."
                 )
@@ -84,11 +85,14 @@ class Covariates:
 
     def describe(self, name: str) -> str:
         values = self.table[name]
-        text = (
-            f"a curve from {values.min():g} to {values.max():g}" if name not in self.codes else ""
-        )
+        if values.nunique() == 1:
+            text = "one value"
+        elif name in self.codes:
+            text = f"{values.nunique()} categories"
+        else:
+            text = f"a curve from {values.min():g} to {values.max():g}"
         missing = f", missing for {values.isna().sum()} clips" if values.isna().any() else ""
-        return f"{name}: {text or f'{values.nunique()} categories'}{missing}"
+        return f"{name}: {text}{missing}"
 
     def are_known(self, clips: Collection[str]) -> np.ndarray:
         """Where a covariate is missing, the voice could stand in for it unseen."""
@@ -160,11 +164,15 @@ def _cells(table: pd.DataFrame, codes: list[str]) -> sparse.csr_array:
     return _dummies(table.groupby(codes).ngroup())
 
 
+def _names_an_amount(name: str) -> bool:
+    return not AMOUNTS.isdisjoint(name.split("_"))
+
+
 def _looks_like_codes(name: str, values: pd.Series, speakers: int) -> bool:
     levels = values.nunique()
     if levels <= max(MAX_FEW, min(MAX_REPEATED, speakers / 3)):
         return True
-    is_amount = AMOUNTS.intersection(name.split("_")) or (values % 1 != 0).any()
+    is_amount = _names_an_amount(name) or (values % 1 != 0).any()
     return not is_amount and levels <= min(CODES_A_SPEAKER * speakers, MAX_LEVELS / 2)
 
 
