@@ -5,11 +5,14 @@ import torch
 import transformers
 import voxtraits as vt
 from support import talk_of
+from voxtraits.config.audio import ENCODERS
 from voxtraits.features.encoder import Encoder
 from voxtraits.features.lexical import Lexical
 from voxtraits.features.linear import speed_up
+from voxtraits.features.recipe import Recipe
 from voxtraits.features.text_encoder import TextEncoder
 from voxtraits.features.text_network import PLAIN_FAMILIES
+from voxtraits.plugins import FEATURE_SET, find
 from voxtraits.text.passages import Passage
 
 
@@ -96,3 +99,17 @@ def test_onednn_gives_each_family_its_own_values(family):
         plain = network.eval()(ids).last_hidden_state
         speed_up(network, torch.device("cpu"), "float32")
         np.testing.assert_allclose(network(ids).last_hidden_state, plain, atol=1e-5)
+
+
+def test_any_family_has_the_rounded_weights_that_its_description_names(tmp_path, encoders):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(encoders["words"]["model"])
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.ElectraConfig(vocab_size=len(tokenizer), **sizes)
+    for part in (tokenizer, transformers.ElectraModel(config)):
+        part.save_pretrained(tmp_path)
+    for precision, is_rounded in {"auto": True, "float32": False}.items():
+        options = {"model": str(tmp_path), "revision": "", "layers": None, "precision": precision}
+        recipe = Recipe(find(ENCODERS["text"], FEATURE_SET), options, "cpu")
+        weight = recipe.extractor.network.network.encoder.layer[0].output.dense.weight
+        assert torch.equal(weight, weight.bfloat16().float()) == is_rounded
+        assert ("in bfloat16" in recipe.description) == is_rounded

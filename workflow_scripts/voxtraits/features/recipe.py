@@ -69,8 +69,7 @@ class Recipe:
     @property
     def description(self) -> str:
         text = self.declared.describe(self.options) or f"the feature set {self.plugin.name}"
-        is_speech_encoder = self.device and not self.reads_text
-        is_rounded = is_speech_encoder and self.options.get("precision") in ("auto", "bfloat16")
+        is_rounded = self.device and self.options.get("precision") in ("auto", "bfloat16")
         return f"{text}, with its linear layers' weights in bfloat16" if is_rounded else text
 
     @property

@@ -49,6 +49,8 @@ class TextNetwork:
             raise InputError(f"The encoder '{model}' has no tokenizer. Save that beside it.")
         is_plain = config.model_type in PLAIN_FAMILIES
         used = speed_up(self.network, self.device, precision) if is_plain else "float32"
+        if not is_plain and precision != "float32":
+            _round_weights(self.network)
         self.runs_on = f"{self.device.type} in {used}"
         # The tokens that the model expects around a text.
         sample = self.tokenizer("a", return_special_tokens_mask=True)
@@ -89,3 +91,10 @@ class TextNetwork:
         own = slice(len(self._before), len(ids[0]) - len(self._after))
         sums = [layer[:, own].sum(dim=1) for layer in output.hidden_states]
         return torch.cat(sums, dim=1).cpu().numpy()
+
+
+def _round_weights(network: torch.nn.Module) -> None:
+    """So that a `precision` means the same weights in every family."""
+    for layer in network.modules():
+        if type(layer) is torch.nn.Linear:
+            layer.bfloat16().float()
