@@ -30,7 +30,8 @@ def _curves(canvas: Canvas, title: str, table: pd.DataFrame, **labels: str) -> P
             panel.axhline(0.5, color="0.4", linestyle=":", linewidth=1, label="chance")
         elif y == "true_positive_rate":
             diagonal(panel, "chance")
-        panel.set(title=_setup(*setup), xlabel=x_label, ylabel="" if number % 4 else y_label)
+        panel.set(title=_setup(*setup), ylabel="" if number % 4 else y_label)
+        panel.set_xlabel(x_label if number >= len(axes) - 4 else "")
     if not axes:
         figure.text(
             0.5, 0.5, "Only for feature sets of up to 24 features, such as prosody.", ha="center"

@@ -28,6 +28,7 @@ def training(canvas: Canvas, history: pd.DataFrame) -> Plot:
             chosen["epoch"], chosen[measure], "o", color="black", markersize=4, label="chosen epoch"
         )
         panel.tick_params(labelsize=6)
+        panel.locator_params("x", integer=True)
         panel.set_title(canvas.names[trait] if number < count else "")
         panel.set_xlabel("Epoch" if number >= len(axes) - count else "")
         name = "validation loss" if measure == "loss" else "validation J"
