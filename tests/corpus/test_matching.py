@@ -243,6 +243,12 @@ def test_a_later_table_gives_a_covariate_to_those_whom_the_first_lacks(tmp_path)
         study(tmp_path, files | {"2.csv": "speaker,t,site\nc,3,3\n"}, **keys)
 
 
+def test_only_an_empty_cell_is_unticked_and_no_absent_row(tmp_path):
+    files = {"r.csv": "speaker\na\nb\nc\nd\n", "s.csv": "speaker,t,smoker\na,1,X\nb,2,\nc,3,x\n"}
+    corpus = study(tmp_path, files, recordings="r.csv", scores="s.csv", covariates=["smoker"])
+    assert corpus.annotations.columns["smoker"] == {"a": "X", "b": "(empty)", "c": "X"}
+
+
 def test_a_list_of_speakers_is_enough_without_audio(tmp_path):
     assert means(read(tmp_path, "speaker\na\nb\n", "speaker,t\nb,2\na,1\n")) == [1, 2]
 

@@ -204,28 +204,33 @@ def test_quick_calibration():
     assert signal["predicts"] > 0.6
 
 
-@pytest.mark.parametrize("tick", ["yes", 1])
-def test_a_checkbox_is_a_covariate(tick):
+@pytest.mark.parametrize(("name", "tick"), [("smoker", 1), ("smoked_in_12_months", "Yes")])
+def test_a_checkbox_is_a_covariate(name, tick):
     table, features = make_tables(speakers=60, signal=0)
     is_ticked = table["speaker"].str[1:].astype(int) % 2 == 0
-    table = table.assign(t=table["t"] + 4 * is_ticked, smoker=is_ticked.map({True: tick}))
+    table = table.assign(t=table["t"] + 4 * is_ticked, **{name: is_ticked.map({True: tick})})
     features["x0"] += 6 * is_ticked.to_numpy()
-    corpus = vt.Corpus.from_frame(table, traits=["t"], covariates=["smoker"], labels="none")
+    corpus = vt.Corpus.from_frame(table, traits=["t"], covariates=[name], labels="none")
     result = vt.evaluate(corpus, features, "ridge", **QUICK)
     holds = result.findings.set_index("claim")["holds"]
     assert holds["predicts"] and not holds["beyond_covariates"]
     groups = result.confounds.query("check == 'within'")["group"]
-    assert set(groups) == {f"smoker: {tick}", "smoker: (empty)"}
+    assert set(groups) == {f"{name}: {tick}", f"{name}: (empty)"}
 
 
-def test_a_box_counts_among_the_kept_clips_whatever_the_others_have():
-    table, _ = make_tables(speakers=30)
-    number = table["speaker"].str[1:].astype(int)
-    table["smoker"] = np.select([number == 0, number % 2 == 0], ["no", "yes"], "")
-    corpus = vt.Corpus.from_frame(table, traits=["t"], covariates=["smoker"], labels="none")
-    kept = corpus.clips.query("smoker != 'no'")
-    assert len(kept) < len(corpus.clips)
-    assert Covariates.of(kept, ["smoker"]).describe("smoker") == "smoker: 2 categories"
+@pytest.mark.parametrize(("known", "excluded"), [("A", "B"), (1, 2), ("A", None), (1250.5, None)])
+def test_empty_cells_that_may_hide_several_sites_give_no_claim(known, excluded):
+    table, features = make_tables(speakers=90, signal=0)
+    site = table["speaker"].str[1:].astype(int) % 3
+    table = table.assign(t=table["t"] + 4 * site, site=site.map({1: known}))
+    features["x0"] += 6 * site.to_numpy()
+    is_excluded = table["speaker"] == table["speaker"].iloc[0]
+    table.loc[is_excluded, "site"] = excluded
+    corpus = vt.Corpus.from_frame(table, traits=["t"], covariates=["site"], labels="none")
+    result = vt.evaluate(corpus, features[~is_excluded.to_numpy()], "ridge", **QUICK)
+    findings = result.findings.set_index("claim")
+    assert findings.loc["predicts", "holds"] and not findings.loc["beyond_covariates", "holds"]
+    assert "30 of 89 speakers have all covariates" in findings.loc["beyond_covariates", "sentence"]
 
 
 @pytest.mark.parametrize(("name", "key"), [("age", "covariates"), ("dose", "continuous")])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxtraits.config.dataset import Dataset
-from voxtraits.corpus.columns import read_column
+from voxtraits.corpus.columns import read_column, with_unticked
 from voxtraits.corpus.matching import Matched, has_sessions, match_rows
 from voxtraits.corpus.questionnaires import cronbach_alpha, score_forms
 from voxtraits.corpus.questions import question_neuroticism, question_row_numbers
@@ -57,6 +57,8 @@ def annotate(dataset: Dataset, listing: "Listing") -> Annotations:
         with problems.collect():
             result.columns[name] = read_column(sources, name, is_categorical=name not in amounts)
     problems.raise_any()
+    for name in covariates.difference(DEFAULT_COVARIATES, map(slug, dataset.continuous)):
+        result.columns[name] = with_unticked(result.columns[name], columns[name])
     _add_questions(result, dataset, tables, recordings)
     return result
 

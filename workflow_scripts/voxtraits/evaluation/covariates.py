@@ -14,7 +14,7 @@ from scipy.stats import zscore
 from voxtraits.config.dataset import Dataset
 from voxtraits.corpus.labels import split_at
 from voxtraits.errors import InputError
-from voxtraits.names import DEFAULT_COVARIATES, slug
+from voxtraits.names import slug
 
 MAX_LEVELS = 2000
 MAX_GROUPS = 8
@@ -27,7 +27,6 @@ MAX_FEW, MAX_REPEATED = 5, 20
 SPEAKERS_A_KNOT, MIN_KNOTS, MAX_KNOTS = 20, 3, 10
 # Categories are also crossed with each other, where the cells have this many speakers on average.
 SPEAKERS_A_CELL = 4
-EMPTY = "(empty)"
 
 
 @dataclass
@@ -50,19 +49,12 @@ class Covariates:
         categorical: Iterable[str] = (),
         continuous: Iterable[str] = (),
     ) -> "Covariates":
-        """Those of the named ones that differ among the clips, if only in being known.
-
-        One value among empty cells is a ticked box, so there the empty ones are a category. For
-        an amount or a default covariate, such as gender, they are unknown.
-        """
+        """Those of the named ones that differ among the clips, if only in being known."""
         columns = [name for name in dict.fromkeys(map(slug, names)) if name in clips]
         table = clips.set_index("clip")[columns]
         table = table.loc[:, table.nunique(dropna=False) > 1]
         declared = dict.fromkeys(map(slug, categorical), True)
         declared |= dict.fromkeys(map(slug, continuous), False)
-        for name in table.columns[table.nunique() == 1].difference(DEFAULT_COVARIATES):
-            if declared.get(name, not _names_an_amount(name)):
-                table[name] = table[name].map(_as_text, na_action="ignore").fillna(EMPTY)
         codes, speakers = [], clips["speaker"].nunique()
         for name, values in table.items():
             is_text = not pd.api.types.is_numeric_dtype(values)
@@ -164,15 +156,11 @@ def _cells(table: pd.DataFrame, codes: list[str]) -> sparse.csr_array:
     return _dummies(table.groupby(codes).ngroup())
 
 
-def _names_an_amount(name: str) -> bool:
-    return not AMOUNTS.isdisjoint(name.split("_"))
-
-
 def _looks_like_codes(name: str, values: pd.Series, speakers: int) -> bool:
     levels = values.nunique()
     if levels <= max(MAX_FEW, min(MAX_REPEATED, speakers / 3)):
         return True
-    is_amount = _names_an_amount(name) or (values % 1 != 0).any()
+    is_amount = AMOUNTS.intersection(name.split("_")) or (values % 1 != 0).any()
     return not is_amount and levels <= min(CODES_A_SPEAKER * speakers, MAX_LEVELS / 2)
 
 
