@@ -243,10 +243,35 @@ def test_a_later_table_gives_a_covariate_to_those_whom_the_first_lacks(tmp_path)
         study(tmp_path, files | {"2.csv": "speaker,t,site\nc,3,3\n"}, **keys)
 
 
-def test_only_an_empty_cell_is_unticked_and_no_absent_row(tmp_path):
-    files = {"r.csv": "speaker\na\nb\nc\nd\n", "s.csv": "speaker,t,smoker\na,1,X\nb,2,\nc,3,x\n"}
-    corpus = study(tmp_path, files, recordings="r.csv", scores="s.csv", covariates=["smoker"])
-    assert corpus.annotations.columns["smoker"] == {"a": "X", "b": "(empty)", "c": "X"}
+@pytest.mark.parametrize(
+    ("name", "cells", "expected"),
+    [
+        ("smoker", ["X", "", "x"], {"a": "X", "b": "(empty)", "c": "X"}),
+        ("smoker", ["1.0", "NA", "NA"], {"a": "1.0", "b": "(empty)", "c": "(empty)"}),
+        ("smoker", ["1", "", "-9"], {"a": 1}),
+        ("smoker", ["yes", "", "Prefer not to say"], {"a": "yes"}),
+        ("smoker", ["yes", "", "NA"], {"a": "yes"}),
+        ("years_abroad", ["1", "", ""], {"a": 1}),
+        ("site", ["1", "", "", "2"], {"a": 1}),
+    ],
+)
+def test_which_empty_cells_are_unticked(tmp_path, name, cells, expected):
+    """Speaker d has no row, and z no recording."""
+    rows = [f"{who},{t},{cell}\n" for t, (who, cell) in enumerate(zip("abcz", cells, strict=False))]
+    files = {"r.csv": "speaker\na\nb\nc\nd\n", "s.csv": f"speaker,t,{name}\n{''.join(rows)}"}
+    keys = {"recordings": "r.csv", "scores": "s.csv", "covariates": [name], "missing": [-9]}
+    assert study(tmp_path, files, **keys).annotations.columns[name] == expected
+
+
+def test_a_table_that_codes_a_checkbox_otherwise_unticks_nobody(tmp_path):
+    files = {
+        "r.csv": "speaker\na\nb\nc\n",
+        "1.csv": "speaker,t,smoker\na,1,x\nb,2,\n",
+        "2.csv": "speaker,t,smoker\na,1,Yes\nb,2,No\nc,3,Yes\n",
+    }
+    keys = {"recordings": "r.csv", "scores": ["1.csv", "2.csv"], "covariates": ["smoker"]}
+    columns = study(tmp_path, files, **keys).annotations.columns
+    assert columns["smoker"] == {"a": "x", "b": "(empty)"}
 
 
 def test_a_list_of_speakers_is_enough_without_audio(tmp_path):

@@ -20,6 +20,8 @@ RATING_FEATURES = ("bf5", "bf55")
 # The columns of a recordings table that the protocol `given` follows.
 SPLIT_COLUMNS = ("split", "fold")
 DEFAULT_COVARIATES = ["gender", "sex", "status"]
+# A covariate with one of these words in its name measures something.
+AMOUNTS = {"age", "years", "months"}
 
 
 def slug(name: str) -> str:

@@ -13,8 +13,6 @@ GENDERS = {
 }
 # With this many different numbers, and this share of them, a column's words are slips.
 MIN_AMOUNTS, MIN_NUMBER_SHARE = 6, 0.75
-TICKS = {"1", "x", "y", "yes", "true", "on", "checked", "selected", "ja", "oui", "sí", "✓", "✔"}
-UNTICKED = "(empty)"
 
 
 def read_column(
@@ -36,20 +34,6 @@ def read_column(
                 "words in the other. Code it in one way."
             )
     return result
-
-
-def with_unticked(
-    column: dict[str, str | float], sources: Sequence[Matched]
-) -> dict[str, str | float]:
-    """Where a tick is the only value, the empty cells are a category too.
-
-    Beside any other value, such as a site's name, they could hide several, and stay unknown.
-    """
-    values = [f"{value:g}" if isinstance(value, float) else value for value in set(column.values())]
-    if len(values) != 1 or values[0].lower() not in TICKS:
-        return column
-    listed = (clip for source in sources for ids in source.rows for clip in ids)
-    return {clip: values[0] if clip in column else UNTICKED for clip in listed}
 
 
 def _read(

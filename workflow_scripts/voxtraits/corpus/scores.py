@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxtraits.config.dataset import Dataset
-from voxtraits.corpus.columns import read_column, with_unticked
+from voxtraits.corpus.checkboxes import with_unticked
+from voxtraits.corpus.columns import read_column
 from voxtraits.corpus.matching import Matched, has_sessions, match_rows
 from voxtraits.corpus.questionnaires import cronbach_alpha, score_forms
 from voxtraits.corpus.questions import question_neuroticism, question_row_numbers
@@ -30,7 +31,8 @@ HIGH_LOW = {"high": "low", "true": "false", "yes": "no", "y": "n", "h": "l", "t"
 def annotate(dataset: Dataset, listing: "Listing") -> Annotations:
     """Without tables of scores, the table of recordings holds the traits too."""
     result, problems, recordings = Annotations(), Problems(), listing.recordings
-    tables, listed = listing.score_tables(), Matched.of(listing.table, listing.rows)
+    tables = [with_unticked(table, dataset) for table in listing.score_tables()]
+    listed = Matched.of(with_unticked(listing.table, dataset), listing.rows)
     by_session = has_sessions(tables)
     matched = [match_rows(table, recordings, by_session=by_session) for table in tables]
     result.unmatched = [row for source in matched for row in source.unmatched]
@@ -57,8 +59,6 @@ def annotate(dataset: Dataset, listing: "Listing") -> Annotations:
         with problems.collect():
             result.columns[name] = read_column(sources, name, is_categorical=name not in amounts)
     problems.raise_any()
-    for name in covariates.difference(DEFAULT_COVARIATES, map(slug, dataset.continuous)):
-        result.columns[name] = with_unticked(result.columns[name], columns[name])
     _add_questions(result, dataset, tables, recordings)
     return result
 

@@ -14,14 +14,13 @@ from scipy.stats import zscore
 from voxtraits.config.dataset import Dataset
 from voxtraits.corpus.labels import split_at
 from voxtraits.errors import InputError
-from voxtraits.names import slug
+from voxtraits.names import AMOUNTS, slug
 
 MAX_LEVELS = 2000
 MAX_GROUPS = 8
 # Whole numbers are taken for codes up to this many different ones a speaker. Codes that are really
 # amounts cost some power, but amounts that are really codes leave the confound in.
 CODES_A_SPEAKER = 2 / 3
-AMOUNTS = {"age", "years", "months"}
 # Any numbers are codes if there are this few, or up to MAX_REPEATED that speakers share by threes.
 MAX_FEW, MAX_REPEATED = 5, 20
 SPEAKERS_A_KNOT, MIN_KNOTS, MAX_KNOTS = 20, 3, 10
