@@ -12,6 +12,11 @@ settings.load_profile("seeded")
 threadpool_limits(1)
 
 
+def pytest_collection_modifyitems(items):
+    """The long runs of the workflow go first, so that no worker ends up alone with one."""
+    items.sort(key=lambda item: item.path.parent.name != "workflow")
+
+
 @pytest.fixture(scope="session")
 def data():
     if not os.environ.get("VOXTRAITS_DATA"):
